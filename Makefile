@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LIBRARY := .venv/library
 INSTALLED := .venv/installed
 # Triton exists only for Linux.
 WITHOUT_TRITON := $(if $(filter Linux,$(shell uname)),,--skip_file_glob 08_triton.ipynb)
@@ -8,13 +9,18 @@ WITHOUT_TRITON := $(if $(filter Linux,$(shell uname)),,--skip_file_glob 08_trito
 
 install: $(INSTALLED)
 
-$(INSTALLED): settings.ini setup.py constraints.txt
+# The library alone, which is all that the demo needs.
+$(LIBRARY): settings.ini setup.py constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	$(BIN)/drcove fetch parser
 	touch $@
 
-demo: install
+$(INSTALLED): $(LIBRARY)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+demo: $(LIBRARY)
 	$(BIN)/drcove demo
 
 test: lint

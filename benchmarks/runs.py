@@ -33,6 +33,6 @@ def record(
         figures = measure(model, seed)
         seconds = round(time.process_time() - start, 1)
         rows.append({"model": model, "seed": seed, "seconds": seconds, "on": hardware()} | figures)
-        with atomic_file(path) as scratch:
+        with atomic_file(path, overwrite=True) as scratch:
             scratch.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
         print({k: v for k, v in rows[-1].items() if not isinstance(v, list)}, flush=True)

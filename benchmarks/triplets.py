@@ -107,7 +107,7 @@ def bench() -> tuple[Repository, dict[str, Any]]:
     first, own = _timed(lambda: search(documents[:PEER_SIZE]))
     rest, others = _timed(lambda: search(documents[PEER_SIZE:]))
     seconds["candidates"] = round(own + others, 2)
-    repository, seconds["parsing"] = _timed(lambda: Repository(parse_candidates(first + rest)))
+    repository, seconds["parsing"] = _timed(lambda: Repository(parse_candidates(first + rest)[0]))
     return repository, {
         "documents": len(documents),
         "sentences": sum(len(split_sentences(document.text)) for document in documents),

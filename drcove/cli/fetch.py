@@ -8,17 +8,18 @@ __all__ = ['add_commands']
 # %% ../../nbs/cli/05_fetch.ipynb #5940cb97
 import argparse
 
+from ..core.progress import remark, show
+
 # %% ../../nbs/cli/05_fetch.ipynb #cacb3e68
 def _fetch(args: argparse.Namespace) -> None:
-    from drcove.core.progress import remark
     from drcove.core.resources import MODELS, fetch_model, fetch_wordnet
 
     remark(f"Looking for {MODELS[args.what]}, and downloading it if it is missing.")
     fetch_model(MODELS[args.what])
-    print(f"{MODELS[args.what]} is ready.")
+    show(f"{MODELS[args.what]} is ready.")
     if args.what == "relations":
         fetch_wordnet()
-        print("WordNet is ready.")
+        show("WordNet is ready.")
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:

@@ -7,13 +7,19 @@ __all__ = ['build_parser', 'main']
 
 # %% ../../nbs/cli/00_main.ipynb #56f4ca20
 import argparse
+import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import NoReturn
 
 from ..core.errors import InputError
+from ..core.progress import remark
 
 # %% ../../nbs/cli/00_main.ipynb #d783bc99
 _GROUPS = ["train", "vectors", "report", "triplets", "relations", "fetch", "pubmed"]
@@ -33,19 +39,33 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 # %% ../../nbs/cli/00_main.ipynb #4858098b
+@contextmanager
+def _as_command() -> Iterator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with ExitStack() as undo:
+        undo.enter_context(warnings.catch_warnings())
+        warnings.showwarning = lambda message, *_, **__: remark(f"drcove: {message}")
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+            undo.callback(signal.signal, signal.SIGTERM, before)
+        yield
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
         args = build_parser().parse_args(argv)
-        args.run(args)
+        with _as_command():
+            args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        print(f"drcove: {error}", file=sys.stderr)
+        remark(f"drcove: {error}")
         return 1
     except KeyboardInterrupt:
-        print("drcove: interrupted", file=sys.stderr)
+        remark("drcove: interrupted")
         return 130
     return 0

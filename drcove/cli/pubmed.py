@@ -9,7 +9,9 @@ __all__ = ['add_commands']
 import argparse
 from typing import Any
 
+from .arguments import add_force
 from ..core.errors import InputError
+from ..core.progress import show
 
 # %% ../../nbs/cli/02_pubmed.ipynb #9ca25669
 def _pubmed(args: argparse.Namespace) -> None:
@@ -17,8 +19,8 @@ def _pubmed(args: argparse.Namespace) -> None:
     from drcove.corpus.pubmed import download_pubmed
 
     client = Eutils(NCBI if args.url is None else args.url, args.email)
-    download = download_pubmed(args.query, args.out, client, args.limit)
-    print(download)
+    download = download_pubmed(args.query, args.out, client, args.limit, args.force)
+    show(download)
     if download.missing:
         raise InputError(
             f"{args.out} lacks {download.missing:,} of the records. "
@@ -39,4 +41,5 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--limit", type=int, metavar="N", help="only the N latest records")
     parser.add_argument("--email", help="your address, which NCBI asks for")
     parser.add_argument("--url", help="the address of E-utilities, if not NCBI's")
+    add_force(parser)
     parser.set_defaults(run=_pubmed)

@@ -7,9 +7,10 @@ __all__ = ['add_commands']
 
 # %% ../../nbs/cli/04_relations.ipynb #10a6245b
 import argparse
-from pathlib import Path
 
-from ..core.errors import InputError
+from .arguments import add_force
+from ..core.progress import remark, show
+from ..core.storage import check_output
 
 # %% ../../nbs/cli/04_relations.ipynb #9198548b
 def _train(args: argparse.Namespace) -> None:
@@ -17,7 +18,7 @@ def _train(args: argparse.Namespace) -> None:
     from drcove.compose.relations import KIND, RelationClassifier
     from drcove.core.storage import check_destination
 
-    check_destination(args.out, KIND)
+    check_destination(args.out, KIND, args.force)
     examples = read_examples(args.file, labelled=True)
     given = {name: getattr(args, name) for name in ("vectors", "parser", "epochs", "features")}
     options = {name: value for name, value in given.items() if value is not None}
@@ -26,8 +27,8 @@ def _train(args: argparse.Namespace) -> None:
     if args.features is not None:
         options["features"] = [name for name in args.features.split(",") if name != "none"]
     classifier = RelationClassifier(args.preset, seed=args.seed, **options).fit(examples)
-    classifier.save(args.out)
-    print(f"Learned {len(classifier.labels)} labels from {len(examples):,} examples: {args.out}")
+    classifier.save(args.out, args.force)
+    show(f"Learned {len(classifier.labels)} labels from {len(examples):,} examples: {args.out}")
 
 
 def _predict(args: argparse.Namespace) -> None:
@@ -37,35 +38,26 @@ def _predict(args: argparse.Namespace) -> None:
     from drcove.core.storage import atomic_file
 
     if args.out:
-        _check_answers_file(Path(args.out).expanduser())
+        check_output(args.out, args.force)
     examples = read_examples(args.file)
     labels = RelationClassifier.load(args.model).predict(examples)
     text = format_labels({one.id: label for one, label in zip(examples, labels, strict=True)})
     if args.out:
-        with atomic_file(args.out) as scratch:
+        with atomic_file(args.out, args.force) as scratch:
             scratch.write_text(text, encoding="utf-8", newline="\n")
-        print(f"Answered {len(labels):,} examples: {args.out}")
+        show(f"Answered {len(labels):,} examples: {args.out}")
     else:
-        print(text, end="")
+        show(text.removesuffix("\n"))
 
 
 def _score(args: argparse.Namespace) -> None:
     from drcove.compose.scoring import read_labels, score
-    from drcove.core.progress import remark
 
     scores = score(read_labels(args.answers), read_labels(args.key), not args.ignore_direction)
     known = {truth for truth, _ in scores.confusion}
     if strays := sorted({answer for _, answer in scores.confusion if answer} - known):
         remark(f"The key never uses these labels of the answers: {', '.join(strays[:10])}")
-    print(scores)
-
-# %% ../../nbs/cli/04_relations.ipynb #007cc798
-def _check_answers_file(path: Path) -> None:
-    if path.is_file():
-        with path.open(encoding="utf-8", errors="replace") as file:
-            rows = (line.split("\t") for line in file if line.strip())
-            if not all(len(row) == 2 and "<e1>" not in "".join(row).lower() for row in rows):
-                raise InputError(f"{path} exists and is not a file of answers. Choose another.")
+    show(scores)
 
 # %% ../../nbs/cli/04_relations.ipynb #cedcbc30
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -93,12 +85,14 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "--epochs", type=int, help="passes over the examples (default: the preset's)"
     )
     train.add_argument("--seed", type=int, default=0)
+    add_force(train)
     train.set_defaults(run=_train)
 
     predict = actions.add_parser("predict", help="write an id and a label for each example")
     predict.add_argument("model", metavar="DIR", help="a saved classifier")
     predict.add_argument("file", help=f"examples: {formats}")
     predict.add_argument("--out", metavar="ANSWERS", help="a file (default: standard output)")
+    add_force(predict)
     predict.set_defaults(run=_predict)
 
     score = actions.add_parser("score", help="SemEval's official score of a file of answers")

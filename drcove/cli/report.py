@@ -7,23 +7,22 @@ __all__ = ['add_commands']
 
 # %% ../../nbs/cli/07_report.ipynb #0e83c34d
 import argparse
-from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
+from .arguments import add_force
+from ..core.progress import show
+from ..core.storage import check_output
 
 # %% ../../nbs/cli/07_report.ipynb #712830ed
 def _report(args: argparse.Namespace) -> None:
     from drcove.embedding.model import DRCoVe
     from drcove.evaluation.report import write_report
 
-    source, target = (Path(path).expanduser().resolve() for path in (args.model, args.out))
-    if target.is_relative_to(source):
-        raise InputError(f"Writing {args.out} would change {args.model}. Choose another place.")
+    check_output(args.out, args.force)
     model = DRCoVe.load(args.model)
-    write_report(model, args.out, args.words, args.limit)
+    write_report(model, args.out, args.words, args.limit, args.force)
     quotes = any(triplet.sentence for triplet in model.triplets)
-    print(f"Wrote {args.out}." + (" It quotes sentences from your corpus." if quotes else ""))
+    show(f"Wrote {args.out}." + (" It quotes sentences from your corpus." if quotes else ""))
 
 
 def add_commands(commands: Any) -> None:
@@ -35,4 +34,5 @@ def add_commands(commands: Any) -> None:
     report.add_argument(
         "--limit", type=int, default=30_000, metavar="N", help="words in the search (30000)"
     )
+    add_force(report)
     report.set_defaults(run=_report)

@@ -11,8 +11,9 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .triplets import add_corpus_arguments
+from .arguments import add_corpus_arguments, add_force
 from ..core.errors import InputError
+from ..core.progress import remark, show
 from ..core.storage import check_destination
 
 if TYPE_CHECKING:
@@ -36,12 +37,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def _fit(corpus: Any, out: str, **options: Any) -> "DRCoVe":
+def _fit(corpus: Any, args: argparse.Namespace, **options: Any) -> "DRCoVe":
     from drcove.embedding.model import MODEL_KIND, DRCoVe
 
-    check_destination(out, MODEL_KIND)
+    check_destination(args.out, MODEL_KIND, args.force)
     model = DRCoVe(**options).fit(corpus)
-    model.save(out)
+    model.save(args.out, args.force)
     return model
 
 
@@ -53,28 +54,35 @@ def _train(args: argparse.Namespace) -> None:
     options["stages"] = Path(args.stages or f"{out}.stages").expanduser().resolve()
     if options["stages"].is_relative_to(out):
         raise InputError(f"--stages lies inside {args.out}. Choose a folder outside the model.")
-    model = _fit(read_corpus(args.corpus, args.limit), args.out, **options)
-    print(f"Saved {model} in {args.out}")
+    model = _fit(read_corpus(args.corpus, args.limit), args, **options)
+    show(f"Saved {model} in {args.out}")
+    size = sum(file.stat().st_size for file in options["stages"].glob("drcove-stages/*/*"))
+    remark(
+        f"Trained on the {model.learned.device}. {options['stages']} holds {size / 1e6:,.0f} MB "
+        "of stages, with text from the corpus. Delete it unless you will train again."
+    )
 
 # %% ../../nbs/cli/03_train.ipynb #66a962f1
 def _demo(args: argparse.Namespace) -> None:
     from drcove.corpus.demo import demo_corpus
 
-    model = _fit(demo_corpus(), args.out)
-    print(f"{model}\n\nSome triplets:")
+    model = _fit(demo_corpus(), args)
+    show(f"{model}\n\nSome triplets:")
     for (disease, symptom), _count in model.triplets.counts().most_common(8):
         first, *_ = model.triplets.trace(disease, symptom)
-        print(f"  <{disease}, {first.relation}, {symptom}>")
-    print("\nNearest words:")
+        show(f"  <{disease}, {first.relation}, {symptom}>")
+    show("\nNearest words:")
     for word in ("diarrhea", "anemia", "seizure", "kidney", "fever"):
-        print(f"  {word}:", ", ".join(near for near, _ in model.vectors.most_similar(word, topn=6)))
-    print(f"\nSaved in {args.out}. Next: drcove similar {shlex.quote(args.out)} headache")
+        nearest = model.vectors.most_similar(word, topn=6)
+        show(f"  {word}: {', '.join(near for near, _ in nearest)}")
+    show(f"\nSaved in {args.out}. Next: drcove similar {shlex.quote(args.out)} headache")
 
 
 def add_commands(commands: Any) -> None:
     """Add `demo` and `train`."""
     demo = commands.add_parser("demo", help="train on built-in medical text and show the result")
     demo.add_argument("--out", default="demo-model", metavar="DIR", help="(demo-model)")
+    add_force(demo)
     demo.set_defaults(run=_demo)
 
     train = commands.add_parser("train", help="learn word vectors from a corpus")
@@ -83,4 +91,5 @@ def add_commands(commands: Any) -> None:
     train.add_argument("--preset", default="default", choices=["default", "paper", "glove"])
     for name, details in _OPTIONS.items():
         train.add_argument(f"--{name.replace('_', '-')}", **details)
+    add_force(train)
     train.set_defaults(run=_train)

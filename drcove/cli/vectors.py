@@ -7,10 +7,10 @@ __all__ = ['add_commands']
 
 # %% ../../nbs/cli/06_vectors.ipynb #af488a7a
 import argparse
-from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
+from .arguments import add_force
+from ..core.progress import show
 
 # %% ../../nbs/cli/06_vectors.ipynb #6d8d3733
 def _similar(args: argparse.Namespace) -> None:
@@ -18,18 +18,17 @@ def _similar(args: argparse.Namespace) -> None:
 
     vectors = WordVectors.load(args.vectors)
     for word, cosine in vectors.most_similar(args.words, args.negative or (), args.topn):
-        print(f"{word}\t{cosine:.3f}")
+        show(f"{word}\t{cosine:.3f}")
 
 
 def _export(args: argparse.Namespace) -> None:
+    from drcove.vectors.formats import check_export
     from drcove.vectors.word_vectors import WordVectors
 
-    source, target = (Path(path).expanduser().resolve() for path in (args.vectors, args.file))
-    if target.is_relative_to(source):
-        raise InputError(f"Writing {args.file} would change {args.vectors}. Choose another place.")
+    check_export(args.file, args.format, args.force)
     vectors = WordVectors.load(args.vectors)
-    vectors.export(args.file, args.format)
-    print(f"Wrote {len(vectors):,} vectors to {args.file}")
+    vectors.export(args.file, args.format, args.force)
+    show(f"Wrote {len(vectors):,} vectors to {args.file}")
 
 
 def _evaluate(args: argparse.Namespace) -> None:
@@ -39,10 +38,10 @@ def _evaluate(args: argparse.Namespace) -> None:
     models = {path: WordVectors.load(path, args.limit) for path in args.vectors}
     tasks = args.tasks or ([] if args.pairs else TASKS)
     scores = evaluate(models, tasks, args.pairs or (), args.half, args.terms)
-    print(side_by_side(scores.values()).to_string())
-    print("\nIn brackets: 95% bootstrap intervals. Coverage: the items that every model knows.")
+    show(side_by_side(scores.values()).to_string())
+    show("\nIn brackets: 95% bootstrap intervals. Coverage: the items that every model knows.")
     if "ESSLLI-2b" in scores:
-        print("The labels of ESSLLI-2b are reconstructed.")
+        show("The labels of ESSLLI-2b are reconstructed.")
 
 # %% ../../nbs/cli/06_vectors.ipynb #9383b2ad
 def add_commands(commands: Any) -> None:
@@ -60,6 +59,7 @@ def add_commands(commands: Any) -> None:
     export.add_argument("file", metavar="FILE", help="a name that ends in .gz is compressed")
     formats = ["word2vec", "word2vec-binary", "glove", "projector"]
     export.add_argument("--format", default="word2vec", choices=formats)
+    add_force(export)
     export.set_defaults(run=_export)
 
     evaluate = commands.add_parser("evaluate", help="score vectors side by side")

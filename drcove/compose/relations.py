@@ -22,7 +22,14 @@ from .networks import MARGIN, Pair, PooledNetwork, PosterNetwork
 from .parsing import Parsed, parse
 from .settings import PRESETS, Settings
 from .sources import Source, SpacyVectors, open_vectors
-from .training import cross_entropy, distribution, epochs_for, repeatable, train
+from drcove.compose.training import (
+    cross_entropy,
+    distribution,
+    epochs_for,
+    probabilities,
+    repeatable,
+    train,
+)
 from .words import Tokens, Vectors, Word, WordIndex
 from ..core.errors import InputError
 from ..core.progress import progress
@@ -125,7 +132,7 @@ KIND, FORMAT = "relation classifier", 1
 
 
 class _Stored(_Parts):
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, overwrite: bool = False) -> None:
         """Write the classifier to a folder, which may hold an earlier one."""
         self._check_fitted()
         details = {
@@ -136,7 +143,7 @@ class _Stored(_Parts):
             "vectors": self.vectors.name if isinstance(self.vectors, SpacyVectors) else None,
             "history": self.history,
         }
-        with atomic_folder(path, KIND, FORMAT, **details) as folder:
+        with atomic_folder(path, KIND, FORMAT, overwrite, **details) as folder:
             weights: dict[str, Any] = {k: v.numpy() for k, v in self.network.state_dict().items()}
             np.savez(folder / "weights.npz", **weights)
             (folder / "index.json").write_text(json.dumps(asdict(self.index)))
@@ -209,7 +216,7 @@ class RelationClassifier(_Stored):
             batch = parsed[start : start + 256]
             pairs = self._pairs(batch, [_words(p, self.settings) for p in batch], self.index)
             rows.append(distribution(self.network(pairs).mean(1) + bias))
-        d = torch.cat(rows).numpy()
+        d = probabilities(rows)
         if directed:
             d[swap] = d[swap][:, [self.labels.index(flipped(label)) for label in self.labels]]
         return d

@@ -16,7 +16,7 @@ from .examples import OTHER, clean_label, read_examples, undirected
 from ..core.errors import InputError
 from ..core.files import read_lines
 from ..core.storage import StrPath
-from ..core.tables import read_table
+from ..core.tables import guard, read_table
 
 # %% ../../nbs/compose/13_scoring.ipynb #82a0c903
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def read_labels(path: StrPath) -> dict[str, str]:
 
 
 def format_labels(labels: Mapping[str, str]) -> str:
-    """The text of an answer file."""
-    return "".join(f"{id}\t{label}\n" for id, label in labels.items())
+    """The text of an answer file, in which no cell can pass for a formula."""
+    return "".join(f"{guard(id)}\t{guard(label)}\n" for id, label in labels.items())
 
 # %% ../../nbs/compose/13_scoring.ipynb #d0fe75c8
 def plot_confusion(scores: Scores) -> Any:

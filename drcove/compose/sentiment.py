@@ -20,6 +20,7 @@ from drcove.compose.training import (
     cross_entropy,
     distribution,
     epochs_for,
+    probabilities,
     repeatable,
     train,
 )
@@ -123,7 +124,7 @@ class SentimentClassifier:
             sentences = [[Word(word) for word in tree.words] for tree in forest]
             scores = self.network(forest, join(self.index.encode(sentences, self.vectors)))
             rows.append(distribution(scores if every_node else scores[roots(forest)]))
-        return torch.cat(rows).numpy()
+        return probabilities(rows)
 
     def annotate(self, tree: Tree) -> Tree:
         """The tree with the likeliest label on each node."""

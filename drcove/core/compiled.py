@@ -8,6 +8,7 @@ __all__ = ['Piece', 'Result', 'compiled', 'in_threads', 'scramble']
 # %% ../../nbs/core/07_compiled.ipynb #fa8dbcae
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
@@ -16,13 +17,12 @@ import numpy as np
 # %% ../../nbs/core/07_compiled.ipynb #622e837f
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile `function` on its first call."""
-    return numba.njit(
-        function,
-        nogil=True,
-        error_model="numpy",
-        fastmath={"reassoc", "contract", "arcp", "afn", "nsz", "ninf"},
-        cache=function.__module__.startswith("drcove."),
-    )
+    fastmath = {"reassoc", "contract", "arcp", "afn", "nsz", "ninf"}
+    kernel = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
+    if function.__module__.startswith("drcove."):
+        with suppress(RuntimeError):  # no folder can be written
+            kernel.enable_caching()
+    return kernel
 
 # %% ../../nbs/core/07_compiled.ipynb #d4b7486c
 Piece = TypeVar("Piece")

@@ -7,6 +7,7 @@ __all__ = ['MODELS', 'require_model', 'fetch_model', 'require_wordnet', 'fetch_w
 
 # %% ../../nbs/core/06_resources.ipynb #374d9271
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
@@ -43,38 +44,44 @@ def require_model(name: str) -> Any:
     return spacy.load(name)
 
 # %% ../../nbs/core/06_resources.ipynb #e51bb53c
-def _from_conda_forge(model: str) -> bool:
+def _run(command: list[str], **variables: str) -> str:
+    """Run an installer, and give the end of what it printed."""
+    done = subprocess.run(
+        command, env=os.environ | variables, capture_output=True, text=True, errors="replace"
+    )
+    return " ".join((done.stderr.strip() or done.stdout).split())[-300:]
+
+
+def _from_conda_forge(model: str) -> str:
     client = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if client is None:
-        return False
+        return "no micromamba, mamba or conda is on PATH"
     with tempfile.TemporaryDirectory() as scratch:
-        prefix = Path(scratch, "env")
-        options = ["--yes", "--quiet", "--no-deps", "--override-channels", "-c", "conda-forge"]
-        command = [client, "create", "-p", str(prefix), *options, f"spacy-model-{model}=3.8"]
-        if subprocess.run(command, capture_output=True).returncode:
-            return False
-        records = list(prefix.rglob(f"{model}-*.dist-info"))
-        for record in records:
+        command = [client, "create", "-p", str(Path(scratch, "env")), "--download-only", "--yes"]
+        command += ["--quiet", "--no-deps", "--override-channels", "-c", "conda-forge"]
+        said = _run([*command, f"spacy-model-{model}=3.8"], CONDA_PKGS_DIRS=scratch)
+        for record in Path(scratch).rglob(f"{model}-*.dist-info"):
             # The package arrives last and by a rename, so half a copy never counts as installed.
             site = Path(sysconfig.get_path("purelib"))
             shutil.copytree(record, site / record.name, dirs_exist_ok=True)
             shutil.copytree(record.with_name(model), site / f".{model}", dirs_exist_ok=True)
             (site / f".{model}").rename(site / model)
-        return bool(records)
+        return said
 
 
-def _from_spacy(model: str) -> bool:
-    command = [sys.executable, "-m", "spacy", "download", model]
-    return subprocess.run(command, capture_output=True).returncode == 0
+def _from_github(model: str) -> str:
+    return _run([sys.executable, "-m", "spacy", "download", model], UV_PYTHON=sys.executable)
 
 
 def fetch_model(name: str) -> None:
     """Install a spaCy model into this environment, unless it is there."""
-    if not (_installed(name) or _from_conda_forge(name) or _from_spacy(name)):
-        raise InputError(
-            f"Could not install {name}. It needs github.com, or micromamba or conda on PATH."
-        )
-    importlib.invalidate_caches()
+    said = []
+    for source, install in [("conda-forge", _from_conda_forge), ("github.com", _from_github)]:
+        if not _installed(name):
+            said.append(f"From {source}: {install(name)}")
+            importlib.invalidate_caches()
+    if not _installed(name):
+        raise InputError(f"Could not install {name} for {sys.executable}. {' | '.join(said)}")
 
 # %% ../../nbs/core/06_resources.ipynb #08b39e2d
 _WORDNET_URL = "https://wordnetcode.princeton.edu/3.0/WNdb-3.0.tar.gz"
@@ -112,5 +119,5 @@ def fetch_wordnet() -> None:
             for member in archive:
                 name = Path(member.name).name
                 if name in _WORDNET_FILES and (content := archive.extractfile(member)):
-                    with atomic_file(_WORDNET_FOLDERS[-1] / name) as target:
+                    with atomic_file(_WORDNET_FOLDERS[-1] / name, overwrite=True) as target:
                         target.write_bytes(content.read())

@@ -23,7 +23,7 @@ from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
 from scipy.sparse import csr_array
 
 from .errors import InputError
-from .storage import MANIFEST, StrPath, flush
+from .storage import MANIFEST, StrPath, checksum, flush
 
 # %% ../../nbs/core/09_stages.ipynb #7af61060
 @cache
@@ -45,8 +45,13 @@ def stage_name(stage: str, *inputs: object) -> str:
 Result = dict[str, Any]
 
 
+def _checksums(folder: Path) -> dict[str, str]:
+    return {path.name: checksum(path) for path in [folder / "rest.json", *folder.glob("*.npy")]}
+
+
 def _write(folder: Path, result: Result, lasting: bool) -> None:
-    folder.mkdir(exist_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(0o700)
     arrays = [key for key, value in result.items() if isinstance(value, np.ndarray)]
     rest = {key: value for key, value in result.items() if key not in arrays}
     (folder / "rest.json").write_text(json.dumps([rest, arrays]), encoding="utf-8")
@@ -55,8 +60,11 @@ def _write(folder: Path, result: Result, lasting: bool) -> None:
             array = np.ascontiguousarray(result[key])
             write_array_header_1_0(file, header_data_from_array_1_0(array))
             file.write(array.data)
-    for path in folder.iterdir() if lasting else ():
-        flush(path)
+    if lasting:
+        (folder / "checksums.json").write_text(json.dumps(_checksums(folder)))
+        for path in folder.iterdir():
+            path.chmod(0o600)
+            flush(path)
 
 # %% ../../nbs/core/09_stages.ipynb #06cfc7be
 class Stages:
@@ -68,8 +76,12 @@ class Stages:
 
     def get(self, name: str) -> Result | None:
         """The stored result of this name, if there is one."""
-        self._used.add(name)
         try:
+            if name not in self._used:
+                saved = json.loads((self.folder / name / "checksums.json").read_bytes())
+                if saved != _checksums(self.folder / name):
+                    return None
+                self._used.add(name)
             rest, arrays = json.loads((self.folder / name / "rest.json").read_bytes())
             paths = {key: self.folder / name / f"{key}.npy" for key in arrays}
             return rest | {key: np.asarray(np.load(path, "c")) for key, path in paths.items()}
@@ -84,10 +96,10 @@ class Stages:
 
     def put(self, name: str, result: Result) -> None:
         """Store a result."""
-        self._used.add(name)
         self.drop(name)
         _write(scratch := self.folder / f"{name}.partial", result, self.lasting)
         scratch.rename(self.folder / name)
+        self._used.add(name)
 
     def reuse(self, name: str, make: Callable[[], Result]) -> Result:
         """The stored result, or else a new one from `make`."""
@@ -102,7 +114,7 @@ class Stages:
         shutil.rmtree(self.folder / name, ignore_errors=True)
 
     def prune(self) -> None:
-        """Delete the results that this run did not ask for."""
+        """Delete the results that this run did not use."""
         for entry in self.folder.iterdir():
             if entry.is_dir() and entry.name not in self._used:
                 self.drop(entry.name)
@@ -116,11 +128,14 @@ def open_stages(folder: StrPath | None) -> Iterator[Stages]:
             yield Stages(Path(scratch), lasting=False)
         return
     stages = Stages(Path(folder).expanduser() / "drcove-stages", lasting=True)
-    stages.folder.mkdir(parents=True, exist_ok=True)
-    (stages.folder / ".gitignore").write_text("*\n")
-    (stages.folder / MANIFEST).write_text('{"kind": "folder of stages"}\n')
+    stages.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+    stages.folder.mkdir(exist_ok=True)
+    stages.folder.chmod(0o700)
+    for name, text in [(".gitignore", "*\n"), (MANIFEST, '{"kind": "folder of stages"}\n')]:
+        (stages.folder / name).touch(0o600)
+        (stages.folder / name).write_text(text)
     try:
-        lock = FileLock(stages.folder / "drcove.lock", timeout=0).acquire()
+        lock = FileLock(stages.folder / "drcove.lock", timeout=0, mode=0o600).acquire()
     except Timeout:
         raise InputError(f"Another run is using {folder}. Wait, or use another folder.") from None
     with lock:

@@ -6,7 +6,10 @@
 __all__ = ['Task', 'Workers', 'local_workers', 'cluster_workers']
 
 # %% ../../nbs/core/10_workers.ipynb #f612387c
+import os
 import signal
+import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +20,7 @@ from itertools import islice
 from typing import Any
 
 import loky
+import psutil
 
 from .errors import InputError
 from .stages import Result, Stages
@@ -68,6 +72,19 @@ class Workers:
         return stored.result
 
 # %% ../../nbs/core/10_workers.ipynb #3638120c
+def _serve(owner: int) -> None:
+    def watch() -> None:
+        try:
+            process = psutil.Process(owner)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
 @contextmanager
 def local_workers(count: int) -> Iterator[Workers]:
     """`count` processes on this machine, started when the first task needs them."""
@@ -75,8 +92,8 @@ def local_workers(count: int) -> Iterator[Workers]:
         yield Workers()
         return
     one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    executor = loky.ProcessPoolExecutor(count, timeout=30, env=one_thread, **deaf)
+    start = {"initializer": _serve, "initargs": (os.getpid(),)}
+    executor = loky.ProcessPoolExecutor(count, timeout=30, env=one_thread, **start)
     try:
         with warnings.catch_warnings():
             # loky replaces a worker that sat idle, or that grew by loading the parser

@@ -11,6 +11,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.client import HTTPException
 from typing import NamedTuple, TypeVar
@@ -49,10 +50,10 @@ def _hits(body: bytes) -> Hits:
 
 
 def _records(body: bytes) -> list[Record]:
-    try:
-        return list(parse_pubmed_xml(io.BytesIO(body), "EFetch"))
-    except InputError:
-        raise _Transient("an answer that is not whole PubMed XML") from None
+    with suppress(InputError, UnicodeError):
+        if b"<PubmedArticleSet" in body[:1000]:
+            return list(parse_pubmed_xml(io.StringIO(body.decode()), "EFetch"))
+    raise _Transient("an answer that is not whole PubMed XML")
 
 # %% ../../nbs/corpus/07_eutils.ipynb #cb8abf90
 NCBI = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
@@ -95,7 +96,7 @@ class Eutils:
             except HTTPError as error:
                 error.close()
                 cause, asked = f"HTTP {error.code}", error.headers.get("Retry-After", "")
-                if error.code != 429 and error.code < 500:
+                if error.code < 500 and error.code != 429 and (tool, error.code) != ("efetch", 400):
                     check = "NCBI_API_KEY, the query" if self.key else "the query"
                     message = (
                         f"PubMed refused the request ({cause}). Check {check} and the address."

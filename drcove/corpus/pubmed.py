@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.files import read_jsonl
+from ..core.files import MAX_RECORD, open_binary, read_jsonl
 from ..core.progress import progress, remark
-from ..core.storage import StrPath, atomic_file
+from ..core.storage import StrPath, atomic_file, check_output
 from .eutils import Eutils, Hits
 
 # %% ../../nbs/corpus/08_pubmed.ipynb #4ff54b86
@@ -63,23 +63,25 @@ def _list(client: Eutils, query: str, days: range, pmids: range, hits: Hits) -> 
         yield from _list(client, query, *part, _search(client, query, *part))
 
 # %% ../../nbs/corpus/08_pubmed.ipynb #0129c70e
-def _check_ours(path: Path, query: str) -> None:
-    if not path.exists() or (path.is_file() and not path.stat().st_size):
-        return
+def _is_from(path: Path, query: str) -> bool:
+    if not path.is_file():
+        return False
     try:
-        found = next(read_jsonl(path), (0, {}))[1].get("query") if path.is_file() else None
-    except InputError:
-        found = None
-    if found != query:
-        raise InputError(
-            f"{path} exists and is not from this query. Remove it, or write elsewhere."
-        )
+        with open_binary(path) as file:
+            return json.loads(file.readline(MAX_RECORD))["query"] == query
+    except (ValueError, KeyError, TypeError):
+        return False
+
+
+def _check_files(out: Path, partial: Path, query: str, overwrite: bool) -> None:
+    goes_on = _is_from(partial, query)
+    check_output(out, overwrite or (goes_on and _is_from(out, query)))
+    check_output(partial, overwrite or goes_on)
 
 
 def _resume(partial: Path, query: str) -> set[str]:
     """The PMIDs in `partial`, after dropping a last line that a kill left unfinished."""
-    _check_ours(partial, query)
-    if not partial.exists():
+    if not _is_from(partial, query):
         return set()
     with partial.open("rb") as file:
         whole = sum(len(line) for line in file if line.endswith(b"\n"))
@@ -142,7 +144,7 @@ def _publish(partial: Path, out: Path, query: str, pmids: set[str]) -> int:
     """Write one line for each of `pmids`, and return how many lack an abstract."""
     pending, bare = set(pmids), 0
     opener = gzip.open if out.suffix == ".gz" else open
-    with atomic_file(out) as scratch, opener(scratch, "wb") as file:
+    with atomic_file(out, overwrite=True) as scratch, opener(scratch, "wb") as file:
         for _, row in read_jsonl(partial):
             if row.get("id") in pending:
                 file.write(_line(row | {"query": query} if len(pending) == len(pmids) else row))
@@ -151,16 +153,19 @@ def _publish(partial: Path, out: Path, query: str, pmids: set[str]) -> int:
     return bare
 
 # %% ../../nbs/corpus/08_pubmed.ipynb #ff56c809
-def download_pubmed(query: str, out: StrPath, client: Eutils, limit: int | None = None) -> Download:
+def download_pubmed(
+    query: str, out: StrPath, client: Eutils, limit: int | None = None, overwrite: bool = False
+) -> Download:
     """Write the records that match `query`, or the `limit` latest, to `out` as JSON Lines."""
     query, out = query.strip(), Path(out).expanduser()
     if not query:
         raise InputError('The query is empty. Give one such as "cholera OR dengue".')
     if limit is not None and limit < 1:
         raise InputError(f"limit is {limit}. Give a number of records from 1 up.")
-    _check_ours(out, query)
     partial = out.with_name(out.name + ".partial")
+    _check_files(out, partial, query, overwrite)
     done = _resume(partial, query)
+    overwrite = overwrite or (bool(done) and _is_from(out, query))
     hits = _search(client, query, _DAYS, _PMIDS)
     if not hits.total:
         raise InputError(f"PubMed has no record for {query!r}. Check its spelling.")
@@ -175,12 +180,12 @@ def download_pubmed(query: str, out: StrPath, client: Eutils, limit: int | None 
     if done:
         remark(f"Going on from {len(done):,} records in {partial}.")
     else:
-        with atomic_file(partial) as scratch:
+        with atomic_file(partial, overwrite=True) as scratch:
             scratch.write_bytes(_line({"query": query}))
     _fetch(client, list(pmids), partial, done)
     got, unavailable = done & pmids.keys(), tuple(pmid for pmid in pmids if pmid not in done)
-    _check_ours(out, query)
-    earlier = sum(1 for _ in read_jsonl(out)) if out.exists() else 0
+    check_output(out, overwrite)
+    earlier = sum(1 for _ in read_jsonl(out)) if _is_from(out, query) else 0
     if not got or len(got) < min(earlier, expected):
         raise InputError(
             f"PubMed gave {len(got):,} of {expected:,} records, so {out} is left as it was. "

@@ -8,40 +8,32 @@ __all__ = ['SUFFIXES', 'Corpus', 'read_corpus']
 # %% ../../nbs/corpus/04_reading.ipynb #66f0f8f2
 import glob
 import os
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.files import open_binary
 from ..core.progress import progress, remark
 from ..core.storage import MANIFEST
-from ..core.tables import find_header
 from .documents import Document
-from .pubmed_text import CITATION, PMID_LINE, read_abstract_text, read_medline
-from .pubmed_xml import read_pubmed_xml
-from drcove.corpus.records import (
-    ID_NAMES,
-    TEXT_NAMES,
-    TITLE_NAMES,
-    WHICH_EXPORT,
-    Record,
-    is_pubmed_csv,
-    read_json_records,
-    read_plain_records,
-    read_table_records,
-    records_of,
-)
+from .formats import Format, format_of, read_records, suffix_of
+from .records import Record, records_of
 
 # %% ../../nbs/corpus/04_reading.ipynb #5ce4a611
-SUFFIXES = (".txt", ".xml", ".nbib", ".medline", ".csv", ".tsv", ".jsonl", ".ndjson", ".json")
-
-
-def _suffix(path: Path) -> str:
-    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+SUFFIXES: tuple[str, ...] = (
+    ".txt",
+    ".xml",
+    ".nxml",
+    ".nbib",
+    ".medline",
+    ".csv",
+    ".tsv",
+    ".jsonl",
+    ".ndjson",
+)
+SUFFIXES += (".json", ".ris", ".bib", ".ciw", ".pubtator", ".bioc")
 
 
 def _below(folder: Path) -> Iterator[Path]:
@@ -64,12 +56,12 @@ def _files(source: Any) -> list[Path]:
         return [path]
     if os.path.isdir(path):
         found = list(_below(path))
-        others = [file for file in found if _suffix(file) not in SUFFIXES]
+        others = [file for file in found if suffix_of(file.name) not in SUFFIXES]
         if len(others) == len(found):
             raise InputError(f"{source} has no {', '.join(SUFFIXES)} file. Name the files to read.")
         if others:
             remark(f"{source}: files of other types are not read: {len(others):,}, as {others[0]}.")
-        return [file for file in found if _suffix(file) in SUFFIXES]
+        return [file for file in found if suffix_of(file.name) in SUFFIXES]
     if os.path.exists(path):
         raise InputError(f"{source} can be read only once. Save the corpus in a file first.")
     matches = sorted(map(Path, glob.glob(str(path), recursive=True)))
@@ -78,59 +70,21 @@ def _files(source: Any) -> list[Path]:
     raise InputError(f"{str(source)[:300]} does not exist. Check the path.")
 
 # %% ../../nbs/corpus/04_reading.ipynb #8210dd16
-_Reader = Callable[[Path], Iterator[Record]]
-_REFUSED = {
-    r"\A\s*\d[\d\s]*\Z": f"a list of PMIDs, with no abstracts. {WHICH_EXPORT}",
-    r"\A\s*1: (.+\n){0,30}?.*\bPMID:\s\d+[.;]": (
-        f'PubMed\'s "Summary" export, which has no abstracts. {WHICH_EXPORT}'
-    ),
-    r"^TY  - [A-Z]+ *$|^%0 [A-Z]|^@[A-Za-z]+\{.*,$|^FN .*\nVR 1": (
-        "a reference manager's file (RIS, EndNote or BibTeX). Export it as CSV, with abstracts."
-    ),
-    r'\A\s*(\[\s*[{"]|\{ *\n)': "one JSON value. Save it as JSON Lines, one object to a line.",
-}
-
-
-def _names_columns(keys: list[str]) -> bool:
-    known = set(keys) & {*ID_NAMES, *TITLE_NAMES, *TEXT_NAMES}
-    return len(known) > 1 or (len(keys) > 1 and not known.isdisjoint(TEXT_NAMES))
-
-
-def _reader(path: Path) -> _Reader:
-    with open_binary(path) as stream:
-        head = re.sub(r"\r\n?", "\n", stream.read(1 << 16).decode("utf-8-sig", "replace"))
-    suffix, lines = _suffix(path), [line for line in head.split("\n", 10)[:10] if ", " not in line]
-    if re.match(r'\s*\{ *"', head):
-        return read_json_records
-    if suffix == ".xml" or re.match(r"\s*<(\?xml|!DOCTYPE|Pubmed|Medline)", head):
-        return read_pubmed_xml
-    if suffix in (".csv", ".tsv") or find_header(lines, is_pubmed_csv):
-        return read_table_records
-    if re.search(r"^PMID- *\d", head, re.MULTILINE):
-        return read_medline
-    for pattern, kind in _REFUSED.items():
-        if re.search(pattern, head, re.MULTILINE):
-            raise InputError(f"{path} is {kind}")
-    first = re.match(r"\s*1\. ((?:.+\n){1,3})\n", head)
-    if PMID_LINE.search(head) or (first and CITATION.search(first[1][:120])):
-        return read_abstract_text
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return read_json_records
-    if suffix in (".nbib", ".medline") and head.strip():
-        raise InputError(f"{path} has no line that starts with PMID-. {WHICH_EXPORT}")
-    return read_table_records if find_header(lines, _names_columns) else read_plain_records
+def _formats(paths: list[Path]) -> dict[Path, Format]:
+    formats = {path: format_of(path) for path in paths}
+    outputs = [path for path, format in formats.items() if format.is_output]
+    for path in outputs if len(outputs) < len(paths) else ():
+        remark(f"{path} is {formats.pop(path).name}, and is not read.")
+    return formats
 
 # %% ../../nbs/corpus/04_reading.ipynb #c4c9db60
-_PUBMED = (read_pubmed_xml, read_medline, read_abstract_text)
-
-
-def _outdated(readers: dict[Path, _Reader], limit: int | None) -> set[tuple[int, int]]:
+def _outdated(formats: dict[Path, Format], limit: int | None) -> set[tuple[int, int]]:
     """The file and position of each PubMed record that another replaces or deletes."""
     latest: dict[str, tuple[int, int, int]] = {}
     outdated = set()
-    files = [(file, path) for file, path in enumerate(readers) if readers[path] in _PUBMED]
+    files = [(file, path) for file, path in enumerate(formats) if formats[path].revises]
     for file, path in progress(files, "Checking PMIDs", "files") if len(files) > 9 else files:
-        for position, record in enumerate(readers[path](path)):
+        for position, record in enumerate(read_records(path, formats[path])):
             place = (record.version, file, position)
             if earlier := latest.get(record.id):
                 outdated.add(min(earlier, place)[1:])
@@ -151,14 +105,14 @@ class Corpus:
     def _file_records(self) -> Iterator[tuple[Record, bool]]:
         stamps = [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, self.source)]
         if stamps != self._stamps:
-            self._readers = {path: _reader(path) for path in self.source}
-            self._outdated = _outdated(self._readers, self.limit)
+            self._formats = _formats(self.source)
+            self._outdated = _outdated(self._formats, self.limit)
             self._stamps = stamps
         home = os.path.commonpath([os.path.abspath(path.parent) for path in self.source])
-        for file, (path, reader) in enumerate(self._readers.items()):
+        for file, (path, format) in enumerate(self._formats.items()):
             name = Path(os.path.relpath(path, home)).as_posix()
             position = None
-            for position, record in enumerate(reader(path)):
+            for position, record in enumerate(read_records(path, format)):
                 named = record if record.id else record._replace(id=f"{name}:{record.line}")
                 yield named, (file, position) in self._outdated
             if position is None and len(self.source) > 1 and not self.tally:

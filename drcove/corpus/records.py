@@ -21,11 +21,21 @@ from ..core.storage import StrPath
 from ..core.tables import HEAD_LINES, column_key, find_header, read_table
 
 # %% ../../nbs/corpus/01_records.ipynb #50e47c97
-_INLINE_TAG = re.compile(r"(?i)</?(i|b|u|em|strong|su[bp]|inf|italic|bold)>")
-_BLOCK_TAG = re.compile(r"(?i)</?(p|br|h[1-6]) ?/?>")
+_TAG = re.compile(r"""(?i)</?([a-z][\w:-]*)(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'))*\s*/?>""")
+_STYLES = re.compile(r"(\w+:)?(i|b|u|em|strong|su[bp]|inf|italic|bold|sc|underline|span)|mml:\w+")
 _ENTITY = re.compile(r"&(#\d{1,7}|#x[\da-fA-F]{1,6}|[A-Za-z]{2,10});")
 
 
+def _without_tags(text: str) -> str:
+    closed = {tag[1].lower() for tag in _TAG.finditer(text) if tag[0][1] == "/"} | {"br", "p"}
+
+    def replace(tag: re.Match[str]) -> str:
+        name = tag[1].lower()
+        return tag[0] if name not in closed else "" if _STYLES.fullmatch(name) else " "
+
+    return _TAG.sub(replace, text)
+
+# %% ../../nbs/corpus/01_records.ipynb #1478e79b
 def _character(entity: str) -> str:
     character = html.unescape(entity)
     return character if len(character) == 1 else entity
@@ -45,14 +55,14 @@ class Record(NamedTuple):
     def text(self) -> str:
         """The title, a line break and the abstract, as plain text."""
         text = f"{self.title}\n{self.abstract}"
-        if "</" in text:
-            text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+        if "<" in text:
+            text = _without_tags(text)
         if "&" in text:
             text = _ENTITY.sub(lambda name: _character(name[0]), text)
         return unicodedata.normalize("NFC", text.replace("\xa0", " ").strip())
 
 # %% ../../nbs/corpus/01_records.ipynb #8d088e72
-ID_NAMES = ("pmid", "pubmedid", "id", "docid", "entrezuid", "doi")
+ID_NAMES = ("pmid", "pubmedid", "medlinepmid", "id", "docid", "entrezuid", "doi")
 TITLE_NAMES = ("title", "articletitle", "documenttitle", "ti")
 TEXT_NAMES = ("abstract", "abstracttext", "abstractnote", "ab", "text", "body", "content")
 
@@ -60,9 +70,10 @@ TEXT_NAMES = ("abstract", "abstracttext", "abstractnote", "ab", "text", "body", 
 @lru_cache(maxsize=256)
 def _roles(fields: tuple[Any, ...]) -> list[list[Any]]:
     """The fields that can give the id, the title and the abstract, best first."""
+    is_wos = {"pt", "ti"} <= {column_key(str(field)) for field in fields}
     return [
         [field for name in names for field in fields if column_key(str(field)) == name]
-        for names in (ID_NAMES, TITLE_NAMES, TEXT_NAMES)
+        for names in (("pm", "di", "ut") if is_wos else ID_NAMES, TITLE_NAMES, TEXT_NAMES)
     ]
 
 
@@ -88,6 +99,11 @@ def _as_text(value: Any) -> str:
     return ""
 
 
+def _joined(texts: list[str]) -> str:
+    texts = list(dict.fromkeys(texts))
+    return "\n".join(text for text in texts if sum(text in other for other in texts) == 1)
+
+
 def records_of(source: object, rows: Iterable[tuple[int, Mapping[Any, Any]]]) -> Iterator[Record]:
     """A record for each numbered row. `source` names the rows in messages."""
     row: Mapping[Any, Any] | None = None
@@ -95,16 +111,17 @@ def records_of(source: object, rows: Iterable[tuple[int, Mapping[Any, Any]]]) ->
     for number, row in rows:
         roles = _roles(tuple(row))
         has_text = has_text or bool(roles[2])
-        values = ["", "", ""]
+        values: list[list[str]] = [[], [], []]
         for role, fields in enumerate(roles):
             for field in fields:
                 try:
-                    values[role] = values[role] or _as_text(row[field])
+                    values[role] += filter(None, [_as_text(row[field])])
                 except TypeError as error:
                     raise InputError(
                         f"{source}, line {number}: {field!r} holds a {error}. Make it a string."
                     ) from None
-        yield Record(values[0], values[1], values[2], number)
+        id, title = (next(iter(found), "") for found in values[:2])
+        yield Record(id, title, _joined(values[2]), number)
     if row is not None and not has_text:
         raise _no_text(source, row)
 
@@ -114,6 +131,7 @@ def read_json_records(path: StrPath) -> Iterator[Record]:
     return records_of(path, read_jsonl(path))
 
 # %% ../../nbs/corpus/01_records.ipynb #26166804
+_MISSING = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL"}
 WHICH_EXPORT = 'In PubMed choose Save, then the format "PubMed" or "Abstract (text)".'
 
 
@@ -133,7 +151,11 @@ def read_table_records(path: StrPath) -> Iterator[Record]:
     if header is None:
         raise _no_text(path, islice(filter(str.strip, head), 1))
     ids, titles, texts = _roles(tuple(header.keys))
-    return records_of(path, read_table(path, texts, optional=ids + titles))
+    rows = read_table(
+        path, texts[:1], optional=[*texts[1:], *ids, *titles, *{"pt"} & {*header.keys}]
+    )
+    filled = ((n, {key: cell * (cell not in _MISSING) for key, cell in r.items()}) for n, r in rows)
+    return records_of(path, filled)
 
 # %% ../../nbs/corpus/01_records.ipynb #c3b5d1ab
 def _is_wrapped(lines: list[str]) -> bool:

@@ -19,6 +19,7 @@ from scipy.sparse import csr_array
 
 from ..core.bands import IN_MEMORY, Spill
 from ..core.errors import InputError
+from ..core.progress import remark
 from .adagrad import Parameters, Trainer
 from .cpu import CpuTrainer
 from .objectives import Objective
@@ -115,6 +116,8 @@ def choose_backend(device: str = "auto", backend: str = "auto") -> Backend:
             f"No {wanted[0]} device was found: it needs {_NEEDS[wanted[0]]}. "
             "Leave the device and the back end on auto to use what is here."
         )
+    if found != wanted[0] and _has_driver():
+        remark("Using the CPU: torch cannot use the NVIDIA driver here. Check both their versions.")
     has_triton = found == "cuda" and find_spec("triton") is not None
     if backend == "triton" and not has_triton:
         raise InputError("Triton is not installed. Run: pip install triton")

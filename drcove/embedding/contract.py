@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['CHECKS', 'agrees_with_the_plain_step', 'loses_no_step_of_a_frequent_word', 'samples_cells_by_weight',
-           'learns_and_resumes', 'multiplies_like_scipy', 'check_backend']
+           'learns_and_resumes', 'multiplies_like_scipy', 'check_backend', 'proven']
 
 # %% ../../nbs/embedding/09_contract.ipynb #5b35e999
 from dataclasses import replace
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal, assert_array_less
 from scipy.sparse import coo_array, csr_array
 
+from ..core.progress import remark
 from .adagrad import Parameters, initial_parameters, step
 from .backends import Backend, triton_record
 from .objectives import Objective, glove_objective, logistic, squared
@@ -119,3 +120,20 @@ def check_backend(backend: Backend) -> None:
     if record:
         record.parent.mkdir(parents=True, exist_ok=True)
         record.touch()
+
+# %% ../../nbs/embedding/09_contract.ipynb #166da1fd
+def proven(backend: Backend, words: int, dim: int, cells: int) -> Backend:
+    """`backend` if it passes the small checks and has room for this job, and else the CPU."""
+    if backend.device == "cpu":
+        return backend
+    try:
+        from drcove.embedding.torch_backend import check_room
+
+        check_room(16 * words * (dim + 10), cells, backend.device)
+        for check in CHECKS:
+            check(backend)
+    except Exception as error:  # a driver can raise anything
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        remark(f"Using the CPU, because the {backend.device} device failed its check: {cause}")
+        return Backend("numba", "cpu")
+    return backend

@@ -68,6 +68,7 @@ def count_pairs(
     ids: np.ndarray, ends: np.ndarray, size: int, weights: np.ndarray, threads: int = 1
 ) -> csr_array:
     """The same matrix as `count_plainly`."""
+    weights = weights[weights > 0]  # the loop takes a cell of 0 for one that it has not seen
     document = np.repeat(np.arange(len(ends), dtype=np.int32), np.diff(ends, prepend=0))
     places = np.argsort(ids, kind="stable")
     starts = np.cumsum([0, *np.bincount(ids, minlength=size)])

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core.markup import html_table
+from ..core.progress import printable
 from ..corpus.tokens import tokenize
 from ..knowledge.repository import COLUMNS, Repository
 from ..vectors.word_vectors import WordVectors, unit
@@ -76,7 +77,7 @@ class Explanation:
         lines = [self._summary()]
         for caption, _, rows in self._tables():
             lines += [caption, *(f"  {' | '.join(row)}" for row in rows)]
-        return "\n".join(lines)
+        return printable("\n".join(lines))
 
     def _repr_html_(self) -> str:
         tables = [(self._summary(), [], []), *self._tables()]

@@ -6,6 +6,7 @@
 __all__ = ['DRCoVe']
 
 # %% ../../nbs/embedding/15_model.ipynb #004da23e
+import csv
 import json
 import os
 from collections.abc import Iterable
@@ -18,14 +19,16 @@ import numpy as np
 from scipy.sparse import load_npz, save_npz
 
 from ..core.errors import InputError
+from ..core.files import MAX_RECORD
 from ..core.markup import html_table
 from ..core.storage import StrPath, atomic_folder, reading_model
+from ..core.tables import unguard
 from ..corpus.vocabulary import Vocabulary
 from .explain import Explanation, explain
 from .run import Learned, run
 from .settings import PRESETS, Resources, Settings
 from ..knowledge.lexicon import Lexicon, load_lexicon
-from ..knowledge.repository import Repository, read_triplets
+from ..knowledge.repository import Repository, Triplet, read_triplets
 from ..vectors.word_vectors import MODEL_FORMAT, MODEL_KIND, WordVectors
 
 # %% ../../nbs/embedding/15_model.ipynb #41d0904e
@@ -38,13 +41,21 @@ def _write(learned: Learned, folder: Path) -> None:
     learned.triplets.save(folder / "triplets.tsv")
 
 
+def _read_triplets(folder: Path) -> Repository:
+    """Exactly what was saved, where `read_triplets` would tidy up a user's table."""
+    csv.field_size_limit(MAX_RECORD)
+    with (folder / "triplets.tsv").open(encoding="utf-8", newline="") as file:
+        _, *rows = csv.reader(file, delimiter="\t")
+    return Repository(Triplet(*map(unguard, row)) for row in rows)
+
+
 def _read(folder: Path, manifest: dict[str, Any]) -> Learned:
     words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
     counts, vectors, W, C = (np.load(folder / f"{n}.npy") for n in ("counts", "vectors", "W", "C"))
-    contexts, triplets = load_npz(folder / "contexts.npz"), read_triplets(folder / "triplets.tsv")
+    contexts, triplets = load_npz(folder / "contexts.npz"), _read_triplets(folder)
     if {array.shape[0] for array in (counts, vectors, W, C, contexts)} != {len(words)}:
         raise ValueError("its files disagree about the number of words")
-    history = manifest["losses"], manifest["documents"]
+    history = manifest["losses"], manifest["documents"], manifest.get("device", "")
     return Learned(Vocabulary(words, counts), vectors, W, C, contexts, triplets, *history)
 
 # %% ../../nbs/embedding/15_model.ipynb #5340fab7
@@ -159,7 +170,7 @@ class DRCoVe(_Described):
         self._keep(run(corpus, self.settings, self.resources, *self._knowledge))
         return self
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, overwrite: bool = False) -> None:
         """Write the model's folder. It replaces an earlier model, and nothing else."""
         learned = self.learned
         details = {
@@ -168,8 +179,9 @@ class DRCoVe(_Described):
             "settings": asdict(self.settings),
             "documents": learned.documents,
             "losses": learned.losses,
+            "device": learned.device,
         }
-        with atomic_folder(path, MODEL_KIND, MODEL_FORMAT, **details) as folder:
+        with atomic_folder(path, MODEL_KIND, MODEL_FORMAT, overwrite, **details) as folder:
             _write(learned, folder)
 
     @classmethod

@@ -7,7 +7,7 @@ __all__ = ['Learned', 'run']
 
 # %% ../../nbs/embedding/14_run.ipynb #74247fac
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
@@ -23,6 +23,7 @@ from ..core.stages import Result, open_stages, stage_name
 from ..core.workers import Workers, cluster_workers, local_workers
 from ..corpus.vocabulary import Vocabulary, build_vocabulary
 from .backends import choose_backend
+from .contract import proven
 from .counts import window_weights
 from .merge import merge, repository_vectors
 from .pipeline import Job, choose_objective, final_vectors, starting_vectors, train
@@ -46,6 +47,7 @@ class Learned:
     triplets: Repository
     losses: list[float]
     documents: int
+    device: str
 
 # %% ../../nbs/embedding/14_run.ipynb #5350074b
 def _start(job: Job, M: csr_array) -> Result:
@@ -75,6 +77,8 @@ def _learn(
     counters = (scan.workers, 1) if resources.scheduler else (Workers(), job.threads)
     counts = count_corpus(scan, vocabulary, weights, name, *counters, job.spill)
     lap("count")
+    if resources.device == resources.backend == "auto":
+        job = replace(job, backend=proven(job.backend, len(vocabulary), dim, counts.nnz))
     M = ppmi(counts, job.spill)
     if not M.nnz:
         raise InputError("No two words occur together more than by chance. Use longer documents.")
@@ -98,7 +102,9 @@ def _learn(
     vectors, W, C = final_vectors(job, parameters, vocabulary, scan.shards(), repository)
     lap("refine")
     documents = sum(len(shard.ends) for shard in scan.shards())
-    return Learned(vocabulary, vectors, W, C, contexts, repository(), losses, documents)
+    return Learned(
+        vocabulary, vectors, W, C, contexts, repository(), losses, documents, job.backend.device
+    )
 
 # %% ../../nbs/embedding/14_run.ipynb #64a389fb
 def run(
@@ -120,10 +126,10 @@ def run(
     if resources.scheduler:
         pool = cluster_workers(resources.scheduler)
     else:
-        pool = local_workers(resources.threads if len(head) > 1 else 1)
+        pool = local_workers(max(1, resources.workers) if len(head) > 1 else 1)
 
     with open_stages(resources.stages) as stages, pool as workers, threadpool_limits(1):
-        spill = Spill(resources.memory * 1e9 / 8, stages.folder)
+        spill = Spill(resources.own_memory * 1e9 / 8, stages.folder)
         job = Job(settings, stages, backend, resources.threads, spill)
         lexicon = (lexicon or default_lexicon()) if parses else None
         scan = Scan(chain(head, shards), lexicon, stages, workers)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SHARD', 'apply_loss', 'device_table', 'as_tensor', 'weights_and_targets', 'batch_step', 'free_bytes',
-           'keep_what_fits', 'deal_cells', 'draw_visits', 'TorchTrainer', 'torch_product']
+           'keep_what_fits', 'deal_cells', 'draw_visits', 'check_room', 'TorchTrainer', 'torch_product']
 
 # %% ../../nbs/embedding/07_torch.ipynb #33474545
 import math
@@ -125,6 +125,17 @@ def draw_visits(shard: Tensor, sampled: bool, seed: int) -> Tensor:
 _WORKING_BYTES = 100  # for each cell of the shard in hand, with its visits and their order
 
 
+def check_room(table: int, cells: int, device: str) -> int:
+    """The bytes that an epoch needs beside a `table` of this many, if the device has them."""
+    working = _WORKING_BYTES * min(SHARD, cells)
+    if (needed := table + working) > (free := free_bytes(device)):
+        raise InputError(
+            f"Training needs {needed / 1e9:.1f} GB on the {device} device, which has "
+            f"{free / 1e9:.1f} GB free. Lower dim, raise min_count, or use --device cpu."
+        )
+    return working
+
+
 class TorchTrainer:
     """Trains a copy of `parameters` on `device`."""
 
@@ -137,12 +148,7 @@ class TorchTrainer:
         spill: Spill = IN_MEMORY,
         device: str = "cpu",
     ) -> None:
-        working = _WORKING_BYTES * min(SHARD, objective.matrix.nnz)
-        if (needed := parameters.table.nbytes + working) > (free := free_bytes(device)):
-            raise InputError(
-                f"Training needs {needed / 1e9:.1f} GB on the {device} device, which has "
-                f"{free / 1e9:.1f} GB free. Lower dim, raise min_count, or use --device cpu."
-            )
+        working = check_room(parameters.table.nbytes, objective.matrix.nnz, device)
         self._parameters, self._objective = parameters, objective
         self._seed, self._threads, self._device = seed, threads, device
         self._table = device_table(parameters, device)

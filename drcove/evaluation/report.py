@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 
 from ..core.errors import InputError
 from ..core.progress import progress
-from ..core.storage import StrPath, atomic_file
+from ..core.storage import StrPath, atomic_file, check_output
 from ..corpus.tokens import tokenize
 from ..embedding.explain import shared_contexts
 from ..embedding.model import DRCoVe
@@ -177,11 +177,16 @@ _PAGE = """<!doctype html>
 
 # %% ../../nbs/evaluation/09_report.ipynb #3918f2fb
 def write_report(
-    model: DRCoVe, path: StrPath, words: Sequence[str] | None = None, limit: int = 30_000
+    model: DRCoVe,
+    path: StrPath,
+    words: Sequence[str] | None = None,
+    limit: int = 30_000,
+    overwrite: bool = False,
 ) -> None:
     """Write a web page, with `words` on its map and the `limit` commonest in its search."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path} is not the name of a web page. End it in .html.")
+    check_output(path, overwrite)
     if limit < 2:
         raise InputError(f"limit is {limit}. Give at least 2.")
     pictures, known = _pictures(model, words), model.vectors.words[:limit]
@@ -201,5 +206,5 @@ def write_report(
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         script=_SCRIPT,
     )
-    with atomic_file(path) as scratch:
+    with atomic_file(path, overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8", newline="\n")

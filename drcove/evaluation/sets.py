@@ -11,14 +11,16 @@ import csv
 import math
 import re
 import zlib
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.files import read_lines
 from ..core.storage import StrPath
-from ..core.tables import read_table
+from ..core.tables import HEAD_LINES, find_header, read_table
 from .data import data_file
 
 # %% ../../nbs/evaluation/01_sets.ipynb #2543adb7
@@ -152,22 +154,48 @@ def similarity_set(name: str) -> list[Pair]:
     return [(a.strip(), b.strip(), float(score)) for a, b, score in table.to_numpy()]
 
 # %% ../../nbs/evaluation/01_sets.ipynb #6abbe8e8
+_PAIR_COLUMNS = (
+    ("word1", "term1", "snomedlabel1"),
+    ("word2", "term2", "snomedlabel2"),
+    (
+        "score",
+        "mean",
+        "humanmean",
+        "meanrating",
+        "simlex999",
+        "similarity",
+        "relatedness",
+        "rating",
+    ),
+)
+
+
+def _pair_columns(keys: list[str]) -> list[str]:
+    found = [next((name for name in names if name in keys), "") for names in _PAIR_COLUMNS]
+    return found if all(found) else []
+
+
 def read_pairs(path: StrPath) -> list[Pair]:
     """The rated pairs in a TSV or CSV file."""
-    pairs = []
-    for line, row in read_table(path, ["word1", "word2", "score"], header_required=False):
+    head = [line for _, line in islice(read_lines(path), HEAD_LINES)]
+    header = find_header(head, lambda keys: bool(_pair_columns(keys)))
+    columns, pairs = _pair_columns(header.keys) if header else ["word1", "word2", "score"], []
+    for line, row in read_table(path, columns, header_required=False, spaces=True):
+        first, second, rating = row.values()
         try:
-            score = float(re.sub(r",(?=\d\d?$)", ".", row["score"]))  # 7,5 but not 1,250
+            score = float(re.sub(r",(?=\d\d?$)", ".", rating))  # 7,5 but not 1,250
         except ValueError:
             score = math.nan
-        if not (row["word1"] and row["word2"] and math.isfinite(score)):
+        if not (first and second and math.isfinite(score)):
             raise InputError(
                 f"{path}, line {line}: expected two terms and a number such as 7.5, but found "
                 f"{', '.join(map(repr, row.values()))}. A header must be word1, word2, score."
             )
-        pairs.append((row["word1"], row["word2"], score))
+        pairs.append((first, second, score))
     if not pairs:
         raise InputError(f"{path} holds no pairs. Give two terms and a rating on each line.")
+    if all(re.search(r"-[nvj]$", word) for pair in pairs for word in pair[:2]):
+        return [(first[:-2], second[:-2], score) for first, second, score in pairs]
     return pairs
 
 # %% ../../nbs/evaluation/01_sets.ipynb #f7046018

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain, islice, pairwise
 from string import punctuation
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.files import read_lines
@@ -127,8 +127,8 @@ class Lexicon:
     """Terms to find in text, from (spelling, kind, name of the concept) entries."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self._tree: dict[str, Any] = {}
-        self._ends: list[dict[str, Any]] = []
+        self._steps: list[dict[str, int]] = [{}]  # from each node of the tree, by key
+        self._ends: dict[int, Term] = {}
         self.sieve = Sieve()
         self.abbreviations: dict[str, Term] = {}
         short: list[Entry] = []
@@ -146,24 +146,23 @@ class Lexicon:
         if _is_vague(name, keys):
             return None
         self.sieve.add(keys, kind)
-        node = self._tree
+        node = 0
         for key in keys:
-            node = node.setdefault(key, {})
-        if " " not in node:  # no key is a space, so that marks the end of a term
-            node[" "] = Term(name, kind)
-            self._ends.append(node)
-        elif node[" "].kind is not kind:
-            node[" "] = Term(node[" "].name, Kind.EITHER)
-        return node[" "]
+            node = self._steps[node].setdefault(key, len(self._steps))
+            if node == len(self._steps):
+                self._steps.append({})
+        if (term := self._ends.setdefault(node, Term(name, kind))).kind is not kind:
+            self._ends[node] = Term(term.name, Kind.EITHER)
+        return self._ends[node]
 
     def terms(self) -> dict[str, Kind]:
         """The name and kind of every term."""
-        return dict(chain(self.abbreviations.values(), (node[" "] for node in self._ends)))
+        return dict(chain(self.abbreviations.values(), self._ends.values()))
 
     def find(self, words: Sequence[str], short: Mapping[str, Term] | None = None) -> list[Mention]:
         """The terms among `words`. `short` takes the place of the lexicon's abbreviations."""
         short = self.abbreviations if short is None else short
-        keys, tree = [*map(word_key, words), "  "], self._tree
+        keys, tree = [*map(word_key, words), "  "], self._steps[0]
         found: list[Mention] = []
         for start in [i for i, word in enumerate(words) if keys[i] in tree or word in short]:
             if found and start < found[-1].end:
@@ -171,9 +170,9 @@ class Lexicon:
             node, place = tree.get(keys[start]), start + 1
             term, end = short.get(words[start]), place
             while node is not None:
-                if " " in node:
-                    term, end = node[" "], place
-                node, place = node.get(keys[place]), place + 1
+                if node in self._ends:
+                    term, end = self._ends[node], place
+                node, place = self._steps[node].get(keys[place]), place + 1
             if term:
                 found.append(Mention(start, end, term))
         return found

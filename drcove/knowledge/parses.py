@@ -92,7 +92,8 @@ def _stand_in(word: str, kind: Kind) -> str:
 def _document(candidate: Candidate) -> Any:
     from spacy.tokens import Doc
 
-    words = list(candidate.words)
+    # spaCy takes neither an empty word nor half of a surrogate pair.
+    words = [word.encode(errors="replace").decode() or "-" for word in candidate.words]
     for place, term in candidate.terms.items():
         words[place] = _stand_in(words[place], term.kind)
     words[0] = words[0].capitalize()

@@ -77,9 +77,9 @@ class Repository:
         rows.sort(key=lambda row: (-row[-1], row[0], row[2]))
         return pd.DataFrame(rows, columns=[*COLUMNS, "count"])
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, overwrite: bool = False) -> None:
         """Write a tab-separated table that `read_triplets` reads back."""
-        write_table(path, COLUMNS, map(astuple, self))
+        write_table(path, COLUMNS, map(astuple, self), overwrite)
 
     def __repr__(self) -> str:
         return f"Repository(triplets: {len(self):,}, pairs: {len(self.counts()):,})"

@@ -35,7 +35,7 @@ def path_words(parse: Parse, disease: int, symptom: int) -> list[int]:
             return []
         if word == disease and head not in terms:  # "in one eye and D in the other"
             return []
-        kept.remove(head)
+        kept.discard(head)
     for word in list(kept):  # "is common" and "due to" each mean one thing
         wanted = "pcomp" if parse.candidate.words[word] in ("due", "because") else "acomp"
         kept.update(child for child in parse.children(word) if parse.types[child] == wanted)

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.markup import html_table
+from ..core.progress import printable
 from ..core.storage import StrPath, reading_model
 from ..corpus.tokens import normalize, tokenize
 from .formats import read_vectors, write_vectors
@@ -157,16 +158,16 @@ class WordVectors(_Queries):
             return cls(*read_vectors(path, limit))
         if limit is not None and limit < 1:
             raise InputError(f"limit must be at least 1, not {limit}.")
-        with reading_model(path, MODEL_KIND, MODEL_FORMAT):
+        with reading_model(path, MODEL_KIND, MODEL_FORMAT, ["words.json", "vectors.npy"]):
             words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
             return cls(words[:limit], np.load(folder / "vectors.npy")[:limit])
 
-    def export(self, path: StrPath, format: str = "word2vec") -> None:
+    def export(self, path: StrPath, format: str = "word2vec", overwrite: bool = False) -> None:
         """Write a file for another tool: word2vec, word2vec-binary, glove or projector."""
-        write_vectors(path, self.words, self.vectors, format)
+        write_vectors(path, self.words, self.vectors, format, overwrite)
 
     def __repr__(self) -> str:
-        first = ", ".join(self.words[:5]) + (", ..." if len(self) > 5 else "")
+        first = printable(", ".join(self.words[:5])) + (", ..." if len(self) > 5 else "")
         return f"WordVectors({len(self):,} words × {self.vector_size} dimensions: {first})"
 
     def _repr_html_(self) -> str:

@@ -191,7 +191,7 @@ def test_train_predict_and_score_on_the_command_line(cli, tmp_path):
     mine = shutil.copy(EXAMPLES, tmp_path)
     status, _, error = cli("relations", "predict", model, mine, "--out", mine)
     assert (status, Path(mine).read_text()) == (1, EXAMPLES.read_text())
-    assert "not a file of answers" in error
+    assert "--force" in error
 
 
 def test_a_missing_wordnet_names_its_command(monkeypatch):

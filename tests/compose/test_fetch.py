@@ -60,12 +60,28 @@ def test_fetch_copies_the_model_that_conda_unpacked(cli, tmp_path, monkeypatch):
     client.write_text(
         f"#!{sys.executable}\nimport os, sys\n"
         "for name in ('toy_model', 'toy_model-3.8.0.dist-info'):\n"
-        "    os.makedirs(f'{sys.argv[3]}/site-packages/{name}')\n"
+        "    os.makedirs(os.environ['CONDA_PKGS_DIRS'] + f'/toy/site-packages/{name}')\n"
+        "assert '--download-only' in sys.argv  # conda cannot install without a Python\n"
+        "for file in ('__init__.py', 'meta.json'):\n"
+        "    open(os.environ['CONDA_PKGS_DIRS'] + f'/toy/site-packages/toy_model/{file}', 'w')\n"
     )
     client.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setitem(resources.MODELS, "parser", "toy_model")
     monkeypatch.setattr(resources.sysconfig, "get_path", lambda name: tmp_path / "site")
+    monkeypatch.syspath_prepend(tmp_path / "site")
     assert cli("fetch", "parser")[:2] == (0, "toy_model is ready.\n")
     installed = {entry.name for entry in (tmp_path / "site").iterdir()}
     assert installed == {"toy_model", "toy_model-3.8.0.dist-info"}
+
+
+def test_an_installer_that_put_the_model_elsewhere_is_a_failure(cli, tmp_path, monkeypatch):
+    python = tmp_path / "python"
+    python.write_text('#!/bin/sh\necho "Installed for $UV_PYTHON in another place" >&2\n')
+    python.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setitem(resources.MODELS, "parser", "absent_model")
+    status, out, error = cli("fetch", "parser")
+    assert (status, out) == (1, "")
+    assert f"Installed for {python} in another place" in error

@@ -234,10 +234,24 @@ def test_a_count_above_the_list_is_reported(pubmed, server):
     assert "Missing: 5" in account
 
 
+def test_efetch_is_asked_again_after_a_400(pubmed, server, out):
+    server.faults["efetch"] = [400, None, 400]
+    assert pubmed()[0] == 0
+    assert pmids(out) == list(server.days)
+
+
+def test_a_finished_download_is_kept_unless_forced(pubmed, server, out):
+    pubmed()
+    out.write_bytes(screened := out.read_bytes().splitlines(keepends=True)[0])
+    assert (pubmed()[0], out.read_bytes()) == (1, screened)
+    assert pubmed("--force")[0] == 0
+    assert pmids(out) == list(server.days)
+
+
 def test_a_poorer_download_does_not_replace_a_fuller_one(pubmed, server, out):
     pubmed()
     server.withheld = {7}
-    assert "left as it was" in pubmed()[2]
+    assert "left as it was" in pubmed("--force")[2]
     assert pmids(out) == list(server.days)
 
 
@@ -245,14 +259,14 @@ def test_no_hits_and_ignored_words(pubmed, server):
     server.notes = "<ErrorList><PhraseNotFound>cholra</PhraseNotFound></ErrorList>"
     assert "ignored: cholra" in pubmed()[2]
     server.days = {}
-    assert "no record for" in pubmed()[2]
+    assert "no record for" in pubmed("--force")[2]
 
 
 @pytest.mark.parametrize("name", ["corpus.jsonl", "corpus.jsonl.partial"])
 @pytest.mark.parametrize("content", ["my notes", '{"query": "dengue"}\n'])
 def test_another_file_is_never_touched(pubmed, server, out, name, content):
     (out.parent / name).write_text(content)
-    assert "is not from this query" in pubmed()[2]
+    assert f"{name} exists" in pubmed()[2]
     assert (out.parent / name).read_text() == content
     assert not server.requests
 

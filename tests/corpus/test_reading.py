@@ -12,8 +12,9 @@ import pandas as pd
 import pytest
 from Bio import Medline
 
-from drcove import Document, InputError, read_corpus
-from drcove.corpus import pubmed_xml
+from drcove import Document, InputError, WordVectors, read_corpus
+from drcove.corpus import xml as xml_parser
+from drcove.knowledge.repository import Repository, Triplet
 
 ARTICLES = [
     ("11", "Cholera in Soho.", "AIM: To trace V. cholerae to its source. RESULTS: CO2 rose."),
@@ -71,6 +72,10 @@ def abstract_text(pmid, title, abstract):
     return "\n\n".join(filter(None, blocks)) + "\n\n\n"
 
 
+def each(template):
+    return "".join(template.format(*row) for row in ARTICLES)
+
+
 FRAME = pd.DataFrame(ARTICLES, columns=["PMID", "Title", "Abstract"]).assign(Authors="Snow J")
 FILES = {
     "xml": xml(*(article(*row) for row in ARTICLES)),
@@ -79,11 +84,43 @@ FILES = {
     "jsonl": FRAME.to_json(orient="records", lines=True, force_ascii=False),
     "csv": FRAME.to_csv(index=False),
     "tsv": FRAME.to_csv(sep="\t"),
+    "ris": each("TY  - JOUR\nAU  - Snow, J\nT1  - {1}\nN2  - {2}\nAN  - {0}\nZZ  - x\nER  - \n\n"),
+    "wos": "FN Web of Science\nVR 1.0\n"
+    + each("PT J\nAU Snow, J\n   Farr, W\nTI {1}\nID WATER\nAB {2}\nPM {0}\nER\n\n")
+    + "EF",
+    "wos-tsv": "PT\tTI\tID\tAB\tPM\n" + each("J\t{1}\tWATER\t{2}\t{0}\t\n"),
+    "ovid": each(
+        "<{0}. >\nDB  - Embase\nUI  - {0}\nTI  - {1}\nFTURL- x\nAB  - {2}\nAU  - Snow\n\n"
+    ),
+    "bib": each("@article{{k,\n Title = {{{{{1}}}}},\n abstract = {{{2}}},\n pmid = {0}\n}}\n"),
+    "pubtator": each("{0}|t|{1}\n{0}|a|{2}\n{0}\t0\t1\tA\tDisease\tD1\n\n"),
+    "bioc-xml": "<collection><source>Toy</source>"
+    + each(
+        '<document><id>{0}</id><passage><infon key="type">title</infon><text>{1}</text>'
+        "<annotation><text>A</text></annotation></passage><passage><text>{2}</text></passage>"
+        "</document>\n"
+    )
+    + "</collection>",
+    "bioc": each(
+        '{{"id": "{0}", "passages": [{{"infons": {{"type": "title"}}, "text": "{1}"}}, '
+        '{{"text": "{2}"}}, {{"infons": {{"type": "ref"}}, "text": "Snow"}}]}}\n'
+    ),
+    "nxml": "<pmc-articleset>"
+    + each(
+        '<article><front><article-meta><article-id pub-id-type="pmid">{0}</article-id>'
+        "<title-group><article-title>{1}</article-title></title-group></article-meta></front>"
+        '<body><p>{2}<xref ref-type="bibr">7</xref><table-wrap><table><tr><td><p>9</p></td></tr>'
+        "</table></table-wrap></p></body></article>\n"
+    )
+    + "</pmc-articleset>",
+    "pmc": "".join(f"PMC - PMC{row[0]}\n{medline(*row)}" for row in ARTICLES),
 }
 SAVES = {
     "clean": str.encode,
     "gzip": lambda text: gzip.compress(text.encode()),
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "windows-1252": lambda text: text.encode("cp1252"),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "no last line break": lambda text: text.rstrip().encode(),
 }
@@ -111,9 +148,57 @@ def test_every_format_gives_the_same_documents_under_any_name(save, kind, how):
         assert list(read_corpus(save(SAVES[how](FILES[kind]), name))) == EXPECTED
 
 
-@pytest.mark.parametrize("kind", ["nbib", "txt", "csv", "tsv"])
+@pytest.mark.parametrize("kind", ["nbib", "txt", "csv", "tsv", "ris", "wos", "ovid", "bib"])
 def test_a_title_above_the_records(save, kind):
     assert list(read_corpus(save("My search, March\n\n" + FILES[kind]))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (
+            "c.txt",
+            "Cholera spreads.\n\nPMID: 12345678\n\nDengue too.",
+            ["Cholera spreads.", "PMID: 12345678", "Dengue too."],
+        ),
+        ("c.txt", "Cholera spreads.\nPMID: 12345678", ["Cholera spreads.", "PMID: 12345678"]),
+        ("c.tsv", 'id\ttext\n1\t"a\n2\tb\n\n3\tc"\n4\t"d', ['"a', "b", 'c"', '"d']),
+        ("c.tsv", 'id\ttext\n1\t"a\nb"\n2\tc', ["a\nb", "c"]),
+        ("c.csv", 'text\n"# Aim, first"\n# Second\n', ["# Aim, first", "# Second"]),
+        ("c.csv", 'text,id\n"# Aim",\n# a comment\n', ["# Aim"]),
+        (
+            "c.csv",
+            "abstract,text\nShort.,Long.\nSame.,Same. More.\n",
+            ["Short.\nLong.", "Same. More."],
+        ),
+        ("c.jsonl", '{"abstract": "Short.", "text": "Long."}', ["Short.\nLong."]),
+        ("c.csv", '"","title","abstract"\n"1","Cholera",NA\n', ["Cholera"]),
+        (
+            "c.jsonl",
+            '{"text": "<jats:p>CO<jats:sub>2</jats:sub> <a href=\'x\'>up</a></jats:p>"}',
+            ["CO2  up"],
+        ),
+        ("c.ris", "TY  - JOUR\nAB  - One.\nAB  - Two.\nER  - \n", ["One. Two."]),
+        ("c.bib", "@misc{k,\n abstract = {5% of \\emph{all} cost $9}}", ["5% of all cost $9"]),
+    ],
+)
+def test_no_text_is_lost_and_none_made_up(save, name, content, expected):
+    assert texts(save(content, name)) == expected
+
+
+def test_saved_results_in_a_corpus_folder_are_passed_over(save, tmp_path, capsys):
+    save("Cholera spreads.")
+    vectors = WordVectors(["fever", "rash"], [[0.5, 1.25], [-0.75, 1e-9]])
+    for format in ("word2vec", "word2vec-binary", "glove", "projector"):
+        vectors.export(tmp_path / f"{format}.txt", format)
+    Repository([Triplet("cholera", "causes", "fever")]).save(tmp_path / "triplets.tsv")
+    assert texts(tmp_path) == ["Cholera spreads."]
+    assert capsys.readouterr().err.count("is not read") == 6
+
+
+def test_utf8_is_never_taken_for_another_encoding(save):
+    for text in ("β", "5 µg ± 1", "“α” ≥ 2", "a" + "é" * (1 << 21)):
+        assert texts(save(text)) == [text]
 
 
 def test_pandas_data():
@@ -237,10 +322,9 @@ BAD = [
     (FILES["xml"][:700], r"line \d+, column \d+: the XML is cut off"),
     (FILES["xml"].replace("Soho", "a & b"), r"line 4, column \d+: malformed"),
     (FILES["xml"] + "\n" + FILES["xml"], "more follows the end"),
-    (FILES["xml"].replace('"1.0"', '"1.0" encoding="x"'), "unknown encoding"),
     (xml("<a>" * 100_000), "nests over 200"),
     (xml(article("", "T", "")), "record 1 has no PMID"),
-    ('<?xml version="1.0"?><eSearchResult/>', "<eSearchResult>, not PubMed articles"),
+    ('<?xml version="1.0"?><eSearchResult/>', "not PubMed articles"),
     (gzip.compress(FILES["xml"].encode())[:-20], "cut off"),
     (FILES["nbib"][:220], "line 9: this record is cut off"),
     (FILES["nbib"].replace("      ", "", 1), "line 4: .* is no field"),
@@ -256,7 +340,26 @@ BAD = [
     ("PMID,Title,Authors,Citation\n1,a,b,c\n", r"no abstracts.*Abstract \(text\)"),
     ("11\n12\n13\n", "list of PMIDs"),
     ("1: Snow J. Cholera. Toy J. 1855;1:1.\ndoi: 10.1/x. PMID: 11.\n", "Summary"),
-    ("TY  - JOUR\nAU  - Snow, J\nER  - \n", "RIS"),
+    ("TY  - JOUR\nAU  - Snow, J\n", "line 1: this record is cut off"),
+    ("TY  - JOUR\nTI  - A\nTY  - JOUR\nTI  - B\nER  - \n", "line 1: this record is cut off"),
+    (FILES["bib"][:-20], "this entry is cut off"),
+    (FILES["wos"][:150], "this record is cut off"),
+    (FILES["bioc"][:-9], "not valid BioC JSON"),
+    (FILES["pubtator"] + "Some prose.", "no PubTator line"),
+    (
+        FILES["txt"]
+        .replace("Conflict of interest", "Prose. " * 40, 3)
+        .replace("Prose. " * 40, "Conflict of", 1),
+        "no part of a PubMed",
+    ),
+    ("Scopus\nEXPORT DATE: 1 May\n\nSnow J.\nCholera\n\nABSTRACT: Water.\n", "Scopus"),
+    ("%0 Journal Article\n%T Cholera\n", "EndNote"),
+    ("<1>\nTitle\n  Cholera\nAbstract\n  Water.\n", "Ovid"),
+    ("Record #1 of 1\nID: CN-1\nAU: Snow J\nTI: Cholera\nAB: Water.\n", "tagged export"),
+    ("RT Journal Article\nA1 Snow J\nT1 Cholera\nAB Water.\n", "tagged export"),
+    ("Cholera\nAuthors: Snow J\nAbstract: Water.\n\n" * 2, "tagged export"),
+    ('"TITLE","Cholera"\n"ABSTRACT","Water."\n', "one field to a row"),
+    ("2 2\nfever 0.9 0.1\nrash 0.2 0.7\n", "word vectors"),
 ]
 
 
@@ -267,7 +370,7 @@ def test_a_bad_file_is_named_with_its_place(save, content, message):
 
 
 def test_an_endless_xml_record_is_refused(save, monkeypatch):
-    monkeypatch.setattr(pubmed_xml, "MAX_RECORD", 1_500_000)
+    monkeypatch.setattr(xml_parser, "MAX_RECORD", 1_500_000)
     assert len(texts(save(xml(*(article(n, "T", "") + " " * 10**6 for n in range(4)))))) == 4
     with pytest.raises(InputError, match="one record has over"):
         texts(save(xml(article("1", "fever " * 500_000, ""))))
@@ -389,3 +492,37 @@ def test_the_bench_corpus_is_read_as_it_stands(data):
         rows = [json.loads(line) for line in islice(file, 16_337)]
     expected = [Document(row["id"], f"{row['title']}\n{row['text']}") for row in rows]
     assert list(read_corpus(path, limit=16_337)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "first"),
+    [
+        ("exports/_baseline_cochrane_endnote.ris", 3, "10.1186/1745-6215-12-39"),
+        ("exports/_baseline_embase.ris", 10, "38773066"),
+        ("exports/_baseline_embase.csv", 10, "38773066"),
+        ("exports/_baseline_scopus.ris", 10, "38580657"),
+        ("exports/_baseline_zotero.ris", 10, "10.1038/s41467-024-48400-3"),
+        ("exports/wos_plaintext.txt", 50, "10.1287/orsc.1030.0054"),
+        ("exports/wos_tab_delimited_win_utf8.txt", 50, "10.1287/orsc.1030.0054"),
+        ("exports/wos-savedrecs.bib.gz", 377, "10.1016/j.ins.2003.10.003"),
+        ("pmc-jats", 4, "21810267"),
+        ("../relations/cdr/CDR_TestSet.PubTator.txt.gz", 500, "8701013"),
+    ],
+)
+def test_real_exports_give_every_record(data, name, count, first):
+    documents = list(read_corpus(data / "formats" / name))
+    assert (len(documents), documents[0].id) == (count, first)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "formats/exports/wos_plaintext.txt formats/exports/wos_tab_delimited_win_utf8.txt",
+        "formats/exports/_baseline_scopus.ris formats/exports/_baseline_scopus.csv",
+        "relations/biored/Test.PubTator relations/biored/Test.BioC.XML.gz",
+        "relations/biored/Test.PubTator relations/biored/Test.BioC.JSON.gz",
+    ],
+)
+def test_real_exports_of_the_same_records_agree(data, names):
+    first, second = ([*map(squeeze, texts(data / name))] for name in names.split())
+    assert first == second

@@ -108,7 +108,7 @@ def test_the_smallest_and_largest_dimension(preset, dim):
         (None, ["--dim=1000000"], "GB"),
         (None, ["--dim=200", "--memory=0.002"], "GB"),
         (None, ["--dim=8", "--learning-rate=100"], "diverged"),
-        (None, ["--dim=8", "--learning-rate=1e30", "--preset=paper"], "diverged"),
+        (None, ["--dim=8", "--learning-rate=1e6", "--preset=paper"], "diverged"),
         (None, ["--dim=8", "--learning-rate=nan"], "learning_rate is nan"),
         (None, ["--preset=glove", "--lexicon=default"], "no triplets"),
         (None, ["--triplets=missing.tsv"], "missing.tsv"),
@@ -164,8 +164,9 @@ def test_a_saved_model_opens_whole(texts, links, saved):
 
 def test_any_damaged_file_is_reported(saved):
     for name, whole in contents(saved).items():
-        if name != "triplets.tsv":
-            (saved / name).write_bytes(whole[: len(whole) // 2])
+        half = len(whole) // 2
+        for damaged in (whole[:half], whole[:half] + bytes(8) + whole[half + 8 :]):
+            (saved / name).write_bytes(damaged)
             with pytest.raises(InputError, match="damaged|not a saved model"):
                 DRCoVe.load(saved)
         (saved / name).unlink()

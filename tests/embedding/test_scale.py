@@ -97,12 +97,13 @@ def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(texts, tmp_pa
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
-def test_damaged_stages_are_made_again(texts, tmp_path):
+@pytest.mark.parametrize("ending", [b"", bytes(800)])
+def test_damaged_stages_are_made_again(texts, tmp_path, ending):
     model = DRCoVe(dim=8, pull=0, threads=1, stages=tmp_path)
     expected = result(model.fit(texts))
     assert (files := list(tmp_path.rglob("*.npy")))
     for file in files:
-        file.write_bytes(file.read_bytes()[:-8])
+        file.write_bytes(file.read_bytes()[:-800] + ending)
     assert result(model.fit(texts)) == expected
 
 

@@ -171,3 +171,40 @@ def test_the_command_puts_files_side_by_side(cli, data, tmp_path):
     assert status == 0
     assert f"{expected.used}/133" in line
     assert f"{expected['m']:.3f} (" in line
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# A set\n# Word 1\tWord 2\tHuman (mean)\nfever\tchills\t8.5\n",
+        "Word 1,Word 2,Human (mean)\nfever,chills,8.5\n",
+        "word1\tword2\tPOS\tSimLex999\nfever\tchills\tN\t8.5\n",
+        "Mean,Stdev,Term1,Term2\r8.5,1.0,fever,chills",
+        "fever chills 8.5\n",
+        "fever-n chills-n 8.5\n",
+        "fever\tchills\t8.5\t9\t8\n",
+    ],
+)
+def test_pairs_in_the_layouts_of_the_published_sets(tmp_path, content):
+    (tmp_path / "pairs").write_text(content)
+    assert sets.read_pairs(tmp_path / "pairs") == [("fever", "chills", 8.5)]
+
+
+def test_a_decimal_comma_between_commas_is_refused(tmp_path):
+    (tmp_path / "pairs.csv").write_text("fever,chills,7,9\n")
+    with pytest.raises(InputError, match="expected 3 cells .* found 4"):
+        sets.read_pairs(tmp_path / "pairs.csv")
+
+
+def test_the_published_pair_files_open(data):
+    from gensim.test.utils import datapath
+
+    raw = data / "similarity" / "raw"
+    sizes = {
+        datapath("wordsim353.tsv"): 353,
+        raw / "SimLex-999/SimLex-999.txt": 999,
+        raw / "MEN/MEN_dataset_lemma_form_full": 3000,
+        raw / "UMNSRS/UMNSRS_similarity_mod449_word2vec.csv": 449,
+        data / "terms/ehr-rel/EHR-RelB.tsv": 3630,
+    }
+    assert {path: len(sets.read_pairs(path)) for path in sizes} == sizes

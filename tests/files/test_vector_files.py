@@ -63,7 +63,7 @@ FLOATS = st.floats(width=32, allow_nan=False, allow_infinity=False)
 @given(matrix=arrays(np.float32, st.tuples(st.just(3), st.integers(1, 4)), elements=FLOATS))
 def test_every_float_comes_back(tmp_path_factory, format, matrix):
     path = tmp_path_factory.getbasetemp() / format
-    write_vectors(path, ["é", "7", "b"], matrix, format)
+    write_vectors(path, ["é", "7", "b"], matrix, format, overwrite=True)
     words, loaded = read_vectors(path)
     assert words == ["é", "7", "b"]
     assert np.array_equal(loaded, matrix)
@@ -136,7 +136,7 @@ def test_the_projector_gets_numbers_and_words_apart(tmp_path):
 def test_a_refused_export_leaves_the_earlier_file(tmp_path):
     (tmp_path / "v").write_text(TEXT)
     with pytest.raises(InputError, match="'a_b'"):
-        write_vectors(tmp_path / "v", ["a b", "a_b"], MATRIX[:2])
+        write_vectors(tmp_path / "v", ["a b", "a_b"], MATRIX[:2], overwrite=True)
     assert (tmp_path / "v").read_text() == TEXT
 
 
@@ -165,3 +165,28 @@ def test_the_readers_import_nothing_heavy():
         "print({'spacy', 'pandas', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"word\t0\t1\nfever\t0.5\t1\nrash\t2.5\t3\n", ["fever", "rash"]),
+        (b"\t0\t1\nfever\t0.5\t1\nrash\t2.5\t3\n", ["fever", "rash"]),
+        (b'"V1" "V2"\nfever 0.5 1\nrash 2.5 3\n', ["fever", "rash"]),
+        (b"3 2\nfever 0.5 1\n  9 9\nrash 2.5 3\n", ["fever", "rash"]),
+        (b"3 2\nfever 0.5 1\n\xef\xbb\xbf 9 9\nrash 2.5 3\n", ["fever", "rash"]),
+        (b"2 2\nfever 0.5 1\nab\xe2\x80 2.5 3\n", ["fever", "ab\ufffd"]),
+    ],
+)
+def test_a_header_or_an_odd_word_spoils_no_other(tmp_path, content, words):
+    (tmp_path / "v").write_bytes(content)
+    found, matrix = read_vectors(tmp_path / "v")
+    assert (found, matrix.tolist()) == (words, [[0.5, 1], [2.5, 3]])
+
+
+def test_projector_words_are_no_formulas_and_may_have_columns(tmp_path):
+    write_vectors(tmp_path / "v.tsv", ["=1+1", "rash"], MATRIX[:2], "projector")
+    assert (tmp_path / "v.metadata.tsv").read_text() == "'=1+1\nrash\n"
+    assert read_vectors(tmp_path / "v.tsv")[0] == ["=1+1", "rash"]
+    (tmp_path / "v.metadata.tsv").write_text("word\tcount\nfever\t3\nrash\t2\n")
+    assert read_vectors(tmp_path / "v.tsv")[0] == ["fever", "rash"]

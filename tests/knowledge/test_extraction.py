@@ -22,9 +22,9 @@ PIECES = """cholera malaria fever anemia causes due to with symptoms of are incl
 def test_batches_and_pickling_change_nothing():
     lexicon = default_lexicon()
     found = [c for document in demo_corpus()[:3000] for c in find_candidates(document, lexicon)]
-    singly = [t for c in pickle.loads(pickle.dumps(found)) for t in parse_candidates([c])]
+    singly = [t for c in pickle.loads(pickle.dumps(found)) for t in parse_candidates([c])[0]]
     assert len(singly) > 50
-    assert singly == parse_candidates(found)
+    assert (singly, []) == parse_candidates(found)
 
 
 def test_a_one_shot_generator_loses_nothing():
@@ -109,7 +109,7 @@ def test_the_command_writes_a_table_and_can_be_run_again(cli, corpus):
     command = ["triplets", corpus, "--out", out, "--lexicon", drugs, "--lexicon", "default"]
     assert cli(*command)[0] == 0
     assert [triplet.document for triplet in read_triplets(out)] == ["a", "b"]
-    assert cli("triplets", corpus, "--out", out, "--limit", 1)[0] == 0
+    assert cli("triplets", corpus, "--out", out, "--limit", 1, "--force")[0] == 0
     assert out.read_text() == (
         "disease\trelation\tsymptom\tdocument\tsentence\n"
         "cholera\tcauses\tdiarrhea\ta\tCholera causes diarrhea.\n"
@@ -120,7 +120,7 @@ def test_the_command_never_writes_over_another_file(cli, corpus):
     before = corpus.read_text()
     status, _, errors = cli("triplets", corpus, "--out", corpus)
     assert (status, corpus.read_text()) == (1, before)
-    assert "not a table of triplets" in errors
+    assert "--force" in errors
 
 
 def test_the_command_says_when_it_finds_nothing(cli, corpus):

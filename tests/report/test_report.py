@@ -83,7 +83,7 @@ def test_a_model_without_triplets_or_epochs(words, open_page, tmp_path):
     ("arguments", "message"),
     [
         (["model", "--out", "corpus.jsonl"], "End it in .html"),
-        (["model", "--out", "model/report.html"], "would change"),
+        (["model", "--out", "model/words.json"], "would change"),
         (["model", "--out", "old.html", "--words", "cholra", "fever", "water"], "'cholera'?"),
         (["model", "--out", "old.html", "--words", "fever"], "at least three"),
         (["model", "--out", "old.html", "--limit", "0"], "at least 2"),
@@ -99,7 +99,7 @@ def test_a_mistake_gets_one_line_and_loses_nothing(
     for path in kept:
         path.write_text("mine")
 
-    status, _, error = cli("report", *arguments)
+    status, _, error = cli("report", *arguments, "--force")
     assert (status, error.count("\n")) == (1, 1)
     assert message in error
     assert [path.read_text() for path in kept] == ["mine", "mine"]
