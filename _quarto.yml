@@ -37,24 +37,34 @@ website:
       - text: Home
         href: index.ipynb
       - tutorials/00_tour.ipynb
-      - section: 1. From text to tokens
-        contents: corpus/*.ipynb
+      - section: 1. DRCoVe
+        contents:
+          - corpus/0[0-2]_*.ipynb
+          - embedding/*.ipynb
       - section: 2. Triplets
-        contents: knowledge/*.ipynb
-      - section: 3. DRCoVe
-        contents: embedding/*.ipynb
-      - section: 4. Using vectors
-        contents: vectors/*.ipynb
-      - section: 5. Judging vectors
-        contents: evaluation/*.ipynb
-      - section: 6. MV-RNN
+        contents:
+          - corpus/03_parses.ipynb
+          - knowledge/*.ipynb
+      - section: 3. MV-RNN
         contents: compose/*.ipynb
       - auto: tutorials/[1-9]*.ipynb
       - section: Results
         contents: experiments/*.ipynb
       - section: Reference
         contents: reference/*.ipynb
-      - section: Commands
+      - section: "Appendix A: using vectors"
+        contents:
+          - vectors/*.ipynb
+          - report/*.ipynb
+      - section: "Appendix B: judging vectors"
+        contents: evaluation/*.ipynb
+      - section: "Appendix C: readers"
+        contents:
+          - corpus/0[4-9]_*.ipynb
+          - corpus/1*.ipynb
+      - section: "Appendix D: the engine"
+        contents: embedding/engine/*.ipynb
+      - section: "Appendix E: commands"
         contents: cli/*.ipynb
-      - section: Plumbing
+      - section: "Appendix F: plumbing"
         contents: core/*.ipynb

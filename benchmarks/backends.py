@@ -2,7 +2,7 @@
 
 python -m benchmarks.backends [MATRIX.npz] [--out FILE.json]
 
-It needs only numpy, scipy, numba and torch.
+It needs only numpy, scipy, numba, torch and lazy-loader.
 """
 
 import argparse
@@ -26,11 +26,11 @@ from scipy.sparse import csr_array, load_npz
 
 from benchmarks import batching
 from drcove.core.errors import InputError
-from drcove.embedding.adagrad import initial_parameters
 from drcove.embedding.backends import Backend, choose_backend, triton_record
 from drcove.embedding.contract import check_backend
-from drcove.embedding.objectives import CELL, paper_objective
-from drcove.embedding.svd import svd_vectors
+from drcove.embedding.engine.lanczos import lanczos_vectors
+from drcove.embedding.engine.table import CELL, initial_table
+from drcove.embedding.objectives import paper_objective
 
 DIM, EPOCHS, FUSED = 100, 4, Backend("triton", "cuda")
 Row = dict[str, Any]
@@ -78,8 +78,10 @@ def bandwidth(device: str) -> float:
 
 def time_backend(backend: Backend, matrix: csr_array, threads: int) -> Row:
     """The SVD, then the paper's objective from that start. The first epoch compiles."""
-    start, svd = timed(lambda: svd_vectors(backend.product(matrix, threads), matrix.shape[0], DIM))
-    parameters = initial_parameters(start[0], start[1], eta=0.05)
+    start, svd = timed(
+        lambda: lanczos_vectors(backend.product(matrix, threads), matrix.shape[0], DIM)
+    )
+    parameters = initial_table(start[0], start[1], eta=0.05)
     trainer = backend.trainer(parameters, paper_objective(matrix), threads=threads)
     losses, seconds = zip(*(timed(trainer.epoch, number) for number in range(EPOCHS)), strict=True)
     moved = CELL.itemsize + 2 * 2 * parameters.table[0, 0].nbytes  # two rows, read and written

@@ -16,7 +16,6 @@ from drcove.compose.examples import OTHER
 from drcove.compose.mentions import find_terms, term_pairs
 from drcove.compose.parsing import Parsed, parse
 from drcove.compose.relations import RelationClassifier
-from drcove.compose.sources import Source
 from drcove.core.files import read_jsonl
 from drcove.corpus.documents import Document
 from drcove.embedding.model import DRCoVe
@@ -24,6 +23,7 @@ from drcove.evaluation.data import data_file
 from drcove.knowledge.candidates import find_abbreviations
 from drcove.knowledge.lexicon import default_lexicon
 from drcove.knowledge.ontologies import Kind
+from drcove.vectors.sources import Source
 
 LABEL = "has-symptom"
 SETTINGS: dict[str, Any] = {"trees": "path", "epochs": 8, "other_bias": 0.0}

@@ -41,13 +41,18 @@ GRID = [
     Peer("hyperhyper", {"window": 15, "eig": 0.5, "subsample_factor": 1e-4}),
     Peer("hyperhyper", {"window": 15, "eig": 0.0, "subsample_factor": 1e-5}),
     Peer("GloVe", {"window": 10, "epochs": 25, "x_max": 10}),
+    Peer("Phrases + skip-gram", {"window": 15, "epochs": 20, "sample": 1e-4}),
+    Peer("Phrases + skip-gram", {"window": 30, "epochs": 10, "sample": 1e-4}),
 ]
-GENSIM = ("skip-gram", "CBOW", "fastText")
+GENSIM = ("skip-gram", "CBOW", "fastText", "Phrases")
 
 
 def _gensim(peer: Peer, tokens: Tokens, seed: int) -> Trained:
-    from gensim.models import FastText, Word2Vec
+    from gensim.models import FastText, Phrases, Word2Vec
 
+    for _ in range(2 * peer.family.startswith("Phrases")):  # twice, for up to four words
+        phrases = Phrases(tokens).freeze()
+        tokens = [phrases[document] for document in tokens]
     trainer = FastText if peer.family == "fastText" else Word2Vec
     settings = {"vector_size": 100, "min_count": 5, "workers": 1, "seed": seed, **peer.options}
     vectors = trainer(tokens, sg=int(peer.family != "CBOW"), **settings).wv

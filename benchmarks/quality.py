@@ -30,6 +30,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {  # ordered so that each reuses the stag
     "no spelling": {"spelling": 0},
     "no topics": {"topics": 0},
     "no whitening": {"whitening": 0},
+    "no centring": {"centre": False},
     "no training": {"epochs": 0},
     "merge in place of pull": {"merge": True, "pull": 0},
     "equation 5 as objective": {"objective": "paper"},

@@ -16,7 +16,8 @@ import numpy as np
 from benchmarks.common import BENCH_SIZE, Meter, bench_file, save_json
 from drcove.corpus.documents import Document
 from drcove.corpus.reading import read_corpus
-from drcove.embedding.run import run
+from drcove.embedding.backends import Backend
+from drcove.embedding.engine.run import run
 from drcove.embedding.settings import Resources, Settings
 
 
@@ -43,7 +44,11 @@ def measure(corpus: Path) -> dict[str, Any]:
     meter, laps, folder = Meter(), {}, corpus.with_suffix(".stages")
     resources = Resources(threads=2, device="cpu", stages=folder)
     learned = run(
-        corpus, Settings(), resources, lap=lambda stage: laps.update({stage: meter.lap()})
+        corpus,
+        Settings(),
+        resources,
+        Backend("numba", "cpu"),
+        lap=lambda stage: laps.update({stage: meter.lap()}),
     )
     (counts,) = folder.glob("*/counts-*/indices.npy")
     return {

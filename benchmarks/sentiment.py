@@ -4,9 +4,9 @@ from functools import cache
 
 from benchmarks.runs import Row, arguments, record
 from drcove.compose.sentiment import SentimentClassifier, read_trees, root_accuracy
-from drcove.compose.sources import SpacyVectors
 from drcove.compose.trees import Tree, from_brackets
 from drcove.evaluation.data import data_file
+from drcove.vectors.sources import SpacyVectors
 
 _URL = (
     "https://raw.githubusercontent.com/Shawn1993/cnn-text-classification-pytorch/"

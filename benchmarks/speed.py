@@ -17,9 +17,10 @@ from benchmarks import stanford
 from benchmarks.common import BENCH_SIZE, Meter, bench_corpus, bench_file, save_json, tokens_of
 from benchmarks.peers import Tokens
 from drcove.corpus.vocabulary import build_vocabulary, encode
-from drcove.embedding.adagrad import initial_parameters
-from drcove.embedding.counts import count_pairs, window_weights
-from drcove.embedding.cpu import CpuTrainer
+from drcove.embedding.counts import window_weights
+from drcove.embedding.engine.counts import count_pairs
+from drcove.embedding.engine.cpu import CpuTrainer
+from drcove.embedding.engine.table import initial_table
 from drcove.embedding.objectives import glove_objective
 
 
@@ -29,7 +30,7 @@ def kernel_rate(tokens: Tokens, threads: int) -> dict[str, float]:
     size = len(vocabulary := build_vocabulary([shard]))
     counts = count_pairs(*vocabulary.recode(shard), size, window_weights(5, taper=1), threads)
     W, C = np.random.default_rng(0).uniform(-0.005, 0.005, (2, size, 100))
-    trainer = CpuTrainer(initial_parameters(W, C, 0.05), glove_objective(counts), 0, threads)
+    trainer = CpuTrainer(initial_table(W, C, 0.05), glove_objective(counts), 0, threads)
     times = []
     for epoch in range(8):
         started = time.perf_counter()

@@ -8,11 +8,11 @@ from .corpus.reading import read_corpus as read_corpus
 from .corpus.tokens import tokenize as tokenize
 from .embedding.model import DRCoVe as DRCoVe
 from .evaluation.plots import plot_scores as plot_scores
-from .evaluation.report import write_report as write_report
 from .evaluation.suite import evaluate as evaluate
 from .knowledge.extraction import extract_triplets as extract_triplets
 from .knowledge.lexicon import load_lexicon as load_lexicon
 from .knowledge.repository import read_triplets as read_triplets
+from .report.page import write_report as write_report
 from .vectors.plots import plot_loss as plot_loss
 from .vectors.plots import plot_map as plot_map
 from .vectors.plots import plot_spectrum as plot_spectrum

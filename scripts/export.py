@@ -48,7 +48,7 @@ def as_markdown(path: Path) -> str:
 def stub(package: Path) -> str:
     """The names that the package imports on first use, for type checkers and editors."""
     homes = runpy.run_path(str(package / "__init__.py"))["_HOMES"]
-    imports = sorted(f"from .{home} import {name} as {name}\n" for name, home in homes.items())
+    imports = sorted(f"from .{m} import {n} as {n}\n" for m, names in homes.items() for n in names)
     return f"# Written by scripts/export.py.\n{''.join(imports)}\n__version__: str\n"
 
 

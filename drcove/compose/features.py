@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .parsing import Parsed
 from .words import Word
-from ..core.resources import require_wordnet
+from ..core.downloads import require_wordnet
 
 # %% ../../nbs/compose/08_features.ipynb #ab7328aa
 class WordNet:

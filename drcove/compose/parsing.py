@@ -13,22 +13,19 @@ from itertools import pairwise
 from typing import Any
 
 from .examples import MAX_TEXT, Example, Examples, flipped, read_examples
-from .trees import Tree, binarize, dependency_path, depths, draw
+from .trees import Tree, binarize, draw
+from ..core.downloads import MODELS, require_model
 from ..core.errors import InputError
 from ..core.progress import progress
-from ..core.resources import MODELS, require_model
+from ..corpus.parses import Parse
 
 # %% ../../nbs/compose/07_parsing.ipynb #77ce0ee3
 @dataclass(frozen=True)
-class Parsed:
-    """An example as words, with spaCy's analysis of each. `e1` and `e2` are ranges of words."""
+class Parsed(Parse):
+    """The parse of an example. `e1` and `e2` are ranges of words."""
 
-    words: tuple[str, ...]
     lemmas: tuple[str, ...]
-    tags: tuple[str, ...]
     entity_types: tuple[str, ...]
-    dependencies: tuple[str, ...]
-    heads: tuple[int, ...]
     e1: range
     e2: range
     label: str
@@ -36,9 +33,8 @@ class Parsed:
     @cached_property
     def path(self) -> list[int]:
         """The dependency path, from the head of e1 to the head of e2."""
-        depth = depths(self.heads)
-        start, end = (min(reversed(e), key=depth.__getitem__) for e in (self.e1, self.e2))
-        return dependency_path(self.heads, start, end)
+        start, end = (min(reversed(e), key=self.depths.__getitem__) for e in (self.e1, self.e2))
+        return self.between(start, end)
 
     @cached_property
     def tree(self) -> Tree:
@@ -96,7 +92,8 @@ def _arcs(doc: Any) -> tuple[tuple[str, ...], tuple[int, ...]]:
 def _analysis(doc: Any, e1: range, e2: range, label: str) -> Parsed:
     columns = ((token.text, token.lemma_.lower(), token.tag_, token.ent_type_) for token in doc)
     words, lemmas, tags, types = zip(*columns, strict=True)
-    return Parsed(words, lemmas, tags, types, *_arcs(doc), e1, e2, label)
+    dependencies, heads = _arcs(doc)
+    return Parsed(words, tags, heads, dependencies, lemmas, types, e1, e2, label)
 
 
 def parse(examples: Examples, parser: str = MODELS["relations"]) -> list[Parsed]:

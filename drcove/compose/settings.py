@@ -6,12 +6,12 @@
 __all__ = ['FEATURES', 'PRESETS', 'Settings']
 
 # %% ../../nbs/compose/09_settings.ipynb #bb7720fb
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Literal
 
-from .composition import composition_named
 from .training import Schedule
 from ..core.errors import InputError
+from ..core.settings import setting
 
 # %% ../../nbs/compose/09_settings.ipynb #ab8e97c3
 FEATURES = ("pos", "wordnet", "ner", "syntax")
@@ -21,43 +21,29 @@ FEATURES = ("pos", "wordnet", "ner", "syntax")
 class Settings(Schedule):
     """Everything that decides a relation classifier, besides its data, vectors and seed."""
 
-    composition: str
-    n: int
-    rank: int | None
-    trees: tuple[str, ...]
-    features: tuple[str, ...]
-    width: int
-    min_count: int
-    input_dropout: float
-    dropout: float
-    smoothing: float
-    other_bias: float
+    network: Literal["poster", "pooled"] = setting("poster reads the top node, pooled all nodes.")
+    composition: Literal["addition", "rnn", "lin-mvr", "mv-rnn", "rntn"] = setting(
+        "addition, rnn, lin-mvr, mv-rnn or rntn."
+    )
+    n: int = setting("The size of a node's vector.", least=1, most=4096)
+    rank: int | None = setting("The rank of a word's matrix, or None for full.", most=4096)
+    trees: tuple[Literal["path", "span"], ...] = setting(
+        "path: the words on the dependency path. span: the subtree that the nominals span."
+    )
+    features: tuple[Literal["pos", "wordnet", "ner", "syntax"], ...] = setting(
+        "Any of pos, wordnet, ner and syntax."
+    )
+    width: int = setting("The size of the pooled network's wide layers.", least=1, most=65536)
+    min_count: int = setting("How often a word or feature must occur to be learned.", least=1)
+    input_dropout: float = setting("The share of the inputs that training hides.", most=0.99)
+    dropout: float = setting("The share of each word vector that training hides.", most=0.99)
+    smoothing: float = setting("The share of each target spread over all labels.", most=0.99)
+    other_bias: float = setting("Added to the score of Other after training.", least=-1e6)
 
     def __post_init__(self) -> None:
-        for name, known in (("trees", ("path", "span")), ("features", FEATURES)):
-            given = getattr(self, name)
-            chosen = (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
-            if unknown := set(chosen) - set(known):
-                raise InputError(f"{name} cannot hold {min(unknown)!r}. Use: {', '.join(known)}.")
-            object.__setattr__(self, name, chosen)
-        if not self.trees or (len(self.trees) > 1 and not self.width):
-            raise InputError("Give one tree, path or span. Only the default preset takes both.")
-        for name in ("epochs", "batch_size", "learning_rate", "n", "min_count"):
-            if not getattr(self, name) > 0:
-                raise InputError(f"{name} must be above 0, not {getattr(self, name)}.")
-        for name in ("input_dropout", "dropout", "smoothing", "decay", "word_decay"):
-            if not 0 <= getattr(self, name) < 1:
-                raise InputError(f"{name} must be from 0 to below 1, not {getattr(self, name)}.")
-        if self.width < 0 or (self.rank or 0) < 0:
-            raise InputError("width and rank cannot be negative. Give 0 or more.")
-        composition_named(self.composition)
-
-    def change(self, **changes: Any) -> "Settings":
-        """A copy with some settings changed."""
-        names = [field.name for field in fields(self)]
-        if unknown := set(changes) - set(names):
-            raise InputError(f"There is no setting {min(unknown)!r}. Use: {', '.join(names)}.")
-        return replace(self, **changes)
+        super().__post_init__()
+        if not self.trees or (len(self.trees) > 1 and self.network == "poster"):
+            raise InputError("Give one tree, path or span. Only the pooled network takes both.")
 
 # %% ../../nbs/compose/09_settings.ipynb #7f3debd3
 _PAPER = Settings(
@@ -66,12 +52,13 @@ _PAPER = Settings(
     learning_rate=3e-3,
     decay=3e-4,
     word_decay=1e-3,
+    network="poster",
     composition="mv-rnn",
     n=50,
     rank=3,
     trees=("path",),
     features=(),
-    width=0,
+    width=250,
     min_count=3,
     input_dropout=0.5,
     dropout=0.3,
@@ -90,7 +77,7 @@ PRESETS = {
         rank=2,
         trees=("path", "span"),
         features=FEATURES,
-        width=250,
+        network="pooled",
         min_count=10,
         smoothing=0.1,
         other_bias=0.5,

@@ -59,7 +59,32 @@ def evaluate(
     terms: TermRule = "words",
     resamples: int = 1000,
 ) -> dict[str, Scores]:
-    """Scores by set, for `tasks` and for each of your own files of `pairs`."""
+    """Scores by set, for `tasks` and for each of your own files of `pairs`.
+
+    Parameters
+    ----------
+    models
+        `WordVectors` by name. Only items that all of them know are scored.
+    tasks
+        Names of tasks, or none.
+    pairs
+        Files of two terms and a rating.
+    half
+        "all", or the "dev" or "test" half of each set.
+    terms
+        "words" scores known words, "phrases" also phrases of them, and "mean" everything, with
+        the mean vector for the rest.
+    resamples
+        How many bootstrap samples make the intervals.
+
+    Returns
+    -------
+    `Scores` by the name of the set.
+
+    Examples
+    --------
+    >>> evaluate({"mine": model.vectors}, ["similarity"])["biomedical"]
+    """
     own_rule: TermRule = "mean" if terms == "mean" else "phrases"
     scores = {
         str(path): score_similarity(models, sets.read_pairs(path), str(path), own_rule, resamples)

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
+from ..core.downloads import MODELS, check_model
 from ..core.errors import InputError
 from ..core.progress import progress
 from ..corpus.inputs import corpus_documents
 from .candidates import Candidate, find_candidates
 from .lexicon import Lexicon, default_lexicon
 from .ontologies import Kind
-from .parses import Parse, parse, require_parser
+from .parses import Sentence, parse
 from .repository import Repository, Triplet
 from .rules import Relation, compile_rule
 from drcove.knowledge.skeletons import (
@@ -38,8 +39,8 @@ from drcove.knowledge.skeletons import (
 _SEPARATORS = {",", "and", "or", "/", "with"}
 
 
-def _listed(parse: Parse, left: int, right: int) -> bool:
-    words, tags, terms = parse.candidate.words, parse.tags, parse.candidate.terms
+def _listed(parse: Sentence, left: int, right: int) -> bool:
+    words, tags, terms = parse.words, parse.tags, parse.candidate.terms
     gap = range(left + 1, right)
     marks = [word for word in gap if words[word] in _SEPARATORS]
     if not marks or any(words[w] in TURNS or tags[w] in FINITE or w in terms for w in gap):
@@ -50,12 +51,12 @@ def _listed(parse: Parse, left: int, right: int) -> bool:
     return not EMPTY.sub("", "".join(f"{words[word]} " for word in item))
 
 
-def _starts_clause(parse: Parse, term: int) -> bool:
+def _starts_clause(parse: Sentence, term: int) -> bool:
     """Whether `term` is the subject after a conjunction: "... and fever is due to malaria"."""
     before = (word for word in range(term - 1, -1, -1) if parse.tags[word] not in LIGHT)
     after = (word for word in range(term + 1, len(parse.tags)) if parse.tags[word] != "RB")
     left, right = next(before, term), next(after, term)
-    follows_clause = parse.candidate.words[left] in ("and", ",") and FINITE & {*parse.tags[:left]}
+    follows_clause = parse.words[left] in ("and", ",") and FINITE & {*parse.tags[:left]}
     return bool(follows_clause) and parse.tags[right] in FINITE
 
 # %% ../../nbs/knowledge/08_extraction.ipynb #bd1ad6c9
@@ -76,8 +77,8 @@ _OPENINGS = [
 _CLOSING = compile_rule(r" (are|may) (\w+ ){{0,3}}<{signs} of|{occurs} in> ([a-z]+ ){{0,3}}D ")
 
 # %% ../../nbs/knowledge/08_extraction.ipynb #93b0971e
-def _list_items(parse: Parse, disease: int, places: range, after_colon: bool) -> Iterator[int]:
-    words, terms, depth = parse.candidate.words, parse.candidate.terms, 0
+def _list_items(parse: Sentence, disease: int, places: range, after_colon: bool) -> Iterator[int]:
+    words, terms, depth = parse.words, parse.candidate.terms, 0
     for word in places:
         depth += (words[word] == "(") - (words[word] == ")")
         after_colon |= words[word] == ":" and places.step > 0
@@ -92,8 +93,8 @@ def _list_items(parse: Parse, disease: int, places: range, after_colon: bool) ->
                 return
 
 
-def _framed(parse: Parse, disease: int) -> Iterator[tuple[int, Relation]]:
-    words, terms = parse.candidate.words, parse.candidate.terms
+def _framed(parse: Sentence, disease: int) -> Iterator[tuple[int, Relation]]:
+    words, terms = parse.words, parse.candidate.terms
     marked = ("D" if i == disease else "T" if i in terms else w for i, w in enumerate(words))
     text = f" {' '.join(marked)} "
     match = next(filter(None, (frame.search(text) for frame in (*_OPENINGS, _CLOSING))), None)
@@ -121,9 +122,9 @@ class Link(NamedTuple):
     symptom: int
 
 
-def _is_cut_off(parse: Parse, disease: int, symptom: int) -> bool:
+def _is_cut_off(parse: Sentence, disease: int, symptom: int) -> bool:
     """Whether another clause starts in between: "D is marked by fever and measles by S"."""
-    words, terms = parse.candidate.words, parse.candidate.terms
+    words, terms = parse.words, parse.candidate.terms
     if {"while", "whereas", ";"} & {*words[min(disease, symptom) : max(disease, symptom)]}:
         return True
     return any(
@@ -136,7 +137,7 @@ def _is_cut_off(parse: Parse, disease: int, symptom: int) -> bool:
     )
 
 
-def _own_links(parse: Parse, diseases: list[int], symptom: int) -> list[Link]:
+def _own_links(parse: Sentence, diseases: list[int], symptom: int) -> list[Link]:
     first = symptom + 1 if _starts_clause(parse, symptom) else 0
     links = [
         Link(disease, found, symptom)
@@ -154,12 +155,12 @@ def _own_links(parse: Parse, diseases: list[int], symptom: int) -> list[Link]:
         if near in group and far != symptom and _listed(parse, *sorted((near, far))):
             group.add(far)
     opens_sentence = max(group) < symptom and LIGHT.issuperset(parse.tags[: min(group)])
-    if not (opens_sentence and {"and", "or"} & {*parse.candidate.words[: max(group)]}):
+    if not (opens_sentence and {"and", "or"} & {*parse.words[: max(group)]}):
         group &= {link.disease for link in links}
     return [best._replace(disease=disease) for disease in sorted(group)]
 
 # %% ../../nbs/knowledge/08_extraction.ipynb #b5afdd70
-def _share(parse: Parse, found: dict[int, list[Link]], giver: int, taker: int) -> None:
+def _share(parse: Sentence, found: dict[int, list[Link]], giver: int, taker: int) -> None:
     if found[taker] or is_modifier(parse, taker) or not _listed(parse, *sorted((giver, taker))):
         return
     is_forward = giver < taker
@@ -182,7 +183,7 @@ def _respectively(links: list[Link]) -> list[Link]:
     return [link for link in links if (link.disease, link.symptom) in pairs]
 
 
-def find_links(parse: Parse) -> list[Link]:
+def find_links(parse: Sentence) -> list[Link]:
     """Every relation that a sentence affirms between its terms."""
     terms = parse.candidate.terms
     present = [place for place in terms if not is_denied(parse, place)]
@@ -196,10 +197,10 @@ def find_links(parse: Parse) -> list[Link]:
     for giver, taker in [*pairwise(symptoms), *pairwise(reversed(symptoms))]:
         _share(parse, found, giver, taker)
     links = [link for own in found.values() for link in own]
-    return _respectively(links) if "respectively" in parse.candidate.words else links
+    return _respectively(links) if "respectively" in parse.words else links
 
 # %% ../../nbs/knowledge/08_extraction.ipynb #1dd6b0dd
-def _triplets(parse: Parse) -> Iterable[Triplet]:
+def _triplets(parse: Sentence) -> Iterable[Triplet]:
     candidate, found = parse.candidate, {}
     for link in find_links(parse):
         disease, symptom = candidate.terms[link.disease].name, candidate.terms[link.symptom].name
@@ -244,8 +245,24 @@ def report_skipped(skipped: list[str]) -> None:
 
 # %% ../../nbs/knowledge/08_extraction.ipynb #990130cc
 def extract_triplets(documents: Any, lexicon: Lexicon | None = None) -> Repository:
-    """The triplets that `documents` state between terms of `lexicon`, or of the default one."""
-    require_parser()
+    """The triplets that `documents` state between terms of `lexicon`, or of the default one.
+
+    Parameters
+    ----------
+    documents
+        Any corpus of texts that `DRCoVe.fit` takes.
+    lexicon
+        The result of `load_lexicon`.
+
+    Returns
+    -------
+    A `Repository`, in which each triplet has its document and sentence.
+
+    Examples
+    --------
+    >>> extract_triplets(["Cholera causes diarrhea."]).to_frame()
+    """
+    check_model(MODELS["parser"])
     lexicon = lexicon or default_lexicon()
     reading = progress(corpus_documents(documents), "Reading", unit="documents")
     candidates = (found for document in reading for found in find_candidates(document, lexicon))

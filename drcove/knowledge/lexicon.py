@@ -247,7 +247,21 @@ def read_lexicon(path: StrPath) -> Lexicon:
 
 # %% ../../nbs/knowledge/03_lexicon.ipynb #b904ebcc
 def load_lexicon(paths: StrPath | Iterable[StrPath] | None = None) -> Lexicon:
-    """One lexicon from all of `paths`, or the default lexicon if there are none."""
+    """One lexicon from all of `paths`, or the default lexicon if there are none.
+
+    Parameters
+    ----------
+    paths
+        OBO files, tables with the columns term and type, or "default" for the built-in terms.
+
+    Returns
+    -------
+    A `Lexicon`, for `DRCoVe` or `extract_triplets`.
+
+    Examples
+    --------
+    >>> lexicon = load_lexicon(["drugs.tsv", "default"])
+    """
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
     sources = [_default_entries() if p == "default" else _file_entries(p) for p in paths or ()]

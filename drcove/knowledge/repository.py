@@ -90,7 +90,21 @@ class Repository:
 
 # %% ../../nbs/knowledge/00_repository.ipynb #73a1031b
 def read_triplets(path: StrPath) -> Repository:
-    """The triplets in a table with the columns disease and symptom."""
+    """The triplets in a table with the columns disease and symptom.
+
+    Parameters
+    ----------
+    path
+        A CSV or TSV file. It may also have the columns relation, document and sentence.
+
+    Returns
+    -------
+    A `Repository`.
+
+    Examples
+    --------
+    >>> model = DRCoVe(triplets=read_triplets("corrected.tsv"))
+    """
     triplets = []
     for line, row in read_table(path, ["disease", "symptom"], ["relation", "document", "sentence"]):
         for end in ("disease", "symptom"):

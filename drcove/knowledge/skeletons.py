@@ -11,25 +11,27 @@ import re
 from itertools import groupby
 
 from .ontologies import Kind
-from .parses import Parse
+from .parses import Sentence
 from .rules import Relation, relation
 
 # %% ../../nbs/knowledge/07_skeletons.ipynb #bc582575
-def _is_item(parse: Parse, word: int) -> bool:
-    terms, kind = parse.candidate.terms, parse.types[word]
+def _is_item(parse: Sentence, word: int) -> bool:
+    terms, kind = parse.candidate.terms, parse.dependencies[word]
     return kind == "conj" or (kind == "appos" and word in terms and parse.heads[word] in terms)
 
 
-def path_words(parse: Parse, disease: int, symptom: int) -> list[int]:
+def path_words(parse: Sentence, disease: int, symptom: int) -> list[int]:
     """The words on the path between the two, in the order of the sentence."""
-    path, terms = parse.path(disease, symptom), parse.candidate.terms
+    path, terms = parse.between(disease, symptom), parse.candidate.terms
     kept = set(path)
     for word in path:
         head = parse.heads[word]
         if head not in path or not _is_item(parse, word):
             continue
         is_top = parse.heads[head] == head or parse.heads[head] not in path
-        has_subject = any(parse.types[child].startswith("nsubj") for child in parse.children(word))
+        has_subject = any(
+            parse.dependencies[child].startswith("nsubj") for child in parse.children(word)
+        )
         shares_subject = parse.tags[word].startswith("V") and word not in terms and not has_subject
         if head in (disease, symptom) or (is_top and not shares_subject):
             return []
@@ -37,8 +39,8 @@ def path_words(parse: Parse, disease: int, symptom: int) -> list[int]:
             return []
         kept.discard(head)
     for word in list(kept):  # "is common" and "due to" each mean one thing
-        wanted = "pcomp" if parse.candidate.words[word] in ("due", "because") else "acomp"
-        kept.update(child for child in parse.children(word) if parse.types[child] == wanted)
+        wanted = "pcomp" if parse.words[word] in ("due", "because") else "acomp"
+        kept.update(child for child in parse.children(word) if parse.dependencies[child] == wanted)
     return sorted(kept)
 
 # %% ../../nbs/knowledge/07_skeletons.ipynb #82b54ddf
@@ -55,9 +57,9 @@ EMPTY = re.compile(
 _SIDE = ("side", "adverse")
 
 
-def skeleton(parse: Parse, disease: int, symptom: int, kept: list[int]) -> str:
+def skeleton(parse: Sentence, disease: int, symptom: int, kept: list[int]) -> str:
     """The words at the places in `kept`, as the rules read them."""
-    words, marks = parse.candidate.words, {disease: "D", symptom: "S"}
+    words, marks = parse.words, {disease: "D", symptom: "S"}
     kept = sorted({*kept, *(word - 1 for word in kept if word and words[word - 1] in _SIDE)})
     text = " ".join(marks.get(word) or _BE.get(words[word], words[word]) for word in kept)
     return " ".join(word for word, _ in groupby(EMPTY.sub("", f"{text} ").split()))
@@ -67,17 +69,17 @@ LIGHT = {"DT", "JJ", "JJR", "JJS", "RB", "RBS", "MD", "CD", "HYPH", "WDT", "WP",
 _NEEDED = {"due", "secondary", "responsible", "attributable"}
 
 
-def is_modifier(parse: Parse, word: int) -> bool:
+def is_modifier(parse: Sentence, word: int) -> bool:
     """Whether `word` only describes the noun after it, as in "pain relief" or "flu-like"."""
     after = word + 1
     if after == len(parse.tags) or after in parse.candidate.terms:
         return False
-    return parse.tags[after].startswith("NN") or parse.candidate.words[after] == "-"
+    return parse.tags[after].startswith("NN") or parse.words[after] == "-"
 
 
-def plain_words(parse: Parse, disease: int, symptom: int) -> list[int]:
+def plain_words(parse: Sentence, disease: int, symptom: int) -> list[int]:
     """The words from the one to the other that carry the meaning, whatever their heads."""
-    words, tags, terms = parse.candidate.words, parse.tags, parse.candidate.terms
+    words, tags, terms = parse.words, parse.tags, parse.candidate.terms
     first, last = sorted((disease, symptom))
     heavy = [
         word
@@ -107,9 +109,9 @@ def is_not(words: tuple[str, ...], word: int) -> bool:
     return is_negation and {"only", "just", "uncommon"}.isdisjoint(words[word + 1 : word + 2])
 
 
-def is_denied(parse: Parse, term: int) -> bool:
+def is_denied(parse: Sentence, term: int) -> bool:
     """Whether the sentence says that `term` is not there."""
-    words = parse.candidate.words
+    words = parse.words
     link, after = (*words[term + 1 : term + 3], "", "")[:2]
     if after in _AFTER and _BE.get(link, link) in ("-", "is"):
         return True
@@ -126,9 +128,9 @@ def is_denied(parse: Parse, term: int) -> bool:
     return False
 
 # %% ../../nbs/knowledge/07_skeletons.ipynb #74bd09ad
-def is_asserted(parse: Parse, kept: list[int]) -> bool:
+def is_asserted(parse: Sentence, kept: list[int]) -> bool:
     """Whether the sentence affirms what the words in `kept` say."""
-    words = parse.candidate.words
+    words = parse.words
     breaks = (word for word in range(kept[0]) if words[word] in TURNS or words[word] in ",:")
     clause = max(breaks, default=0)
     if words[-1] == "?" or not {"whether", "if"}.isdisjoint(words[clause : kept[-1]]):
@@ -141,12 +143,12 @@ def is_asserted(parse: Parse, kept: list[int]) -> bool:
     return not any(is_not(words, word) for word in near.union(kept))
 
 # %% ../../nbs/knowledge/07_skeletons.ipynb #7a2ae5be
-def stated(parse: Parse, disease: int, symptom: int) -> Relation | None:
+def stated(parse: Sentence, disease: int, symptom: int) -> Relation | None:
     """The relation that the sentence affirms between these two terms, if any."""
     first = min(disease, symptom)
-    before = set(parse.candidate.words[max(first - 2, 0) : first])
+    before = set(parse.words[max(first - 2, 0) : first])
     is_treated = before & {"for", "against"} or before == {"treatment", "of"}
-    if first == disease and is_treated and parse.candidate.words[disease + 1] != "-":
+    if first == disease and is_treated and parse.words[disease + 1] != "-":
         return None
     has_cause = first == symptom and before & {"induced", "related", "postoperative"}
     allows_weak = parse.candidate.terms[symptom].kind is Kind.SYMPTOM and not has_cause

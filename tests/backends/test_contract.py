@@ -8,8 +8,9 @@ from importlib.util import find_spec
 import pytest
 import torch
 
-from drcove.embedding import contract, torch_backend
+from drcove.embedding import contract
 from drcove.embedding.backends import Backend, is_present
+from drcove.embedding.engine import torch_backend
 
 PAIRS = ["numba cpu", "torch cpu", "torch cuda", "torch mps", "triton cpu", "triton cuda"]
 IN_THE_INTERPRETER = """
@@ -46,7 +47,7 @@ def test_lost_updates_break_it(monkeypatch):
         contract.loses_no_step_of_a_frequent_word(Backend("torch", "cpu"))
 
 
-def test_made_up_pairs_that_keep_their_context_break_it(monkeypatch):
+def test_negatives_that_keep_their_context_break_it(monkeypatch):
     draw = torch_backend.draw_visits
 
     def never_borrowing(*arguments):

@@ -7,16 +7,16 @@ import pytest
 import torch
 from scipy.sparse import csr_array, random_array
 
-from drcove.core.bands import Spill
 from drcove.core.errors import InputError
-from drcove.embedding import torch_backend
-from drcove.embedding.adagrad import initial_parameters
-from drcove.embedding.objectives import CELL, Objective, glove_objective, logistic, squared
-from drcove.embedding.torch_backend import TorchTrainer, torch_product
+from drcove.embedding.engine import torch_backend
+from drcove.embedding.engine.bands import Spill
+from drcove.embedding.engine.table import CELL, cell_bands, initial_table
+from drcove.embedding.engine.torch_backend import TorchTrainer, torch_product
+from drcove.embedding.objectives import Objective, glove_objective, logistic, squared
 
 
 def start(size=50, dim=6):
-    return initial_parameters(*np.random.default_rng(0).normal(size=(2, size, dim)), 0.05, 1)
+    return initial_table(*np.random.default_rng(0).normal(size=(2, size, dim)), 0.05, 1)
 
 
 def objective(size=50, density=0.2, sampled=False):
@@ -37,7 +37,7 @@ def test_shards_hold_each_cell_once_in_a_new_order_each_epoch(tmp_path):
     assert max(map(len, first)) <= 64
     assert not torch.equal(torch.cat(first), torch.cat(second))
     seen = np.sort(torch.cat(first).numpy().view(CELL).ravel())
-    assert np.array_equal(seen, np.concatenate(list(objective().cells())))
+    assert np.array_equal(seen, np.concatenate(list(cell_bands(objective()))))
 
 
 @pytest.mark.usefixtures("small_shards")
@@ -112,7 +112,7 @@ def test_the_product_in_bands_of_a_read_only_matrix(index):
 @pytest.fixture
 def triton_backend():
     pytest.importorskip("triton", reason="needs Triton, which exists only for Linux")
-    from drcove.embedding import triton_backend
+    from drcove.embedding.engine import triton_backend
 
     return triton_backend
 

@@ -14,8 +14,8 @@ from drcove.compose.examples import read_examples
 from drcove.compose.parsing import parse
 from drcove.compose.scoring import score
 from drcove.compose.sentiment import SCHEDULE, SentimentClassifier, read_trees, root_accuracy
-from drcove.compose.sources import SpacyVectors
-from drcove.core import resources
+from drcove.core import downloads
+from drcove.vectors.sources import SpacyVectors
 
 EXAMPLES = Path(__file__).parents[2] / "nbs/tutorials/relations.csv"
 PARSER = "en_core_web_sm"
@@ -39,7 +39,7 @@ def short_training_and_a_small_wordnet(tmp_path_factory):
     (folder / "data.noun").write_text("1 26 n 01 symptom 0 000 |\n2 26 n 01 cough 0 001 @ 1 n 0 |")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "MIN_STEPS", 50)
-        patch.setattr(resources, "_WORDNET_FOLDERS", (folder,))
+        patch.setattr(downloads, "_WORDNET_FOLDERS", (folder,))
         features.wordnet.cache_clear()
         yield
     features.wordnet.cache_clear()
@@ -102,7 +102,7 @@ def test_spacy_vectors_are_saved_by_name(parsed, tmp_path):
     classifier = small(vectors=SpacyVectors(str(tmp_path / "spacy"))).fit(parsed[::4])
     classifier.save(tmp_path / "model")
     loaded = RelationClassifier.load(tmp_path / "model")
-    assert loaded.vectors["fever"].tolist() == [1, 2]
+    assert loaded.word_vectors["fever"].tolist() == [1, 2]
     assert np.array_equal(loaded.predict_proba(parsed), classifier.predict_proba(parsed))
 
 
@@ -155,7 +155,7 @@ def test_a_failed_fit_leaves_the_classifier_whole(labels, message, trained):
 
 def test_divergence_is_an_error(parsed):
     with pytest.raises(InputError, match="diverged"):
-        small(composition="lin-mvr", learning_rate=1e12).fit(parsed)
+        small(composition="lin-mvr", learning_rate=1e6).fit(parsed)
 
 
 def test_an_untrained_classifier_says_so(tmp_path):
@@ -195,7 +195,7 @@ def test_train_predict_and_score_on_the_command_line(cli, tmp_path):
 
 
 def test_a_missing_wordnet_names_its_command(monkeypatch):
-    monkeypatch.setattr(resources, "_WORDNET_FOLDERS", ())
+    monkeypatch.setattr(downloads, "_WORDNET_FOLDERS", ())
     features.wordnet.cache_clear()
     with pytest.raises(InputError, match="Run: drcove fetch relations"):
         small("paper-features").fit(EXAMPLES)

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from drcove import InputError
-from drcove.core import resources
+from drcove.core import downloads
 
 
 @pytest.fixture
@@ -26,33 +26,33 @@ def wordnet_server(tmp_path, monkeypatch):
         digest = hashlib.sha256((tmp_path / "wn.tar.gz").read_bytes()).hexdigest()
         url = f"http://127.0.0.1:{server.server_port}/wn.tar.gz"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(resources, "_WORDNET_URL", url)
-        monkeypatch.setattr(resources, "_WORDNET_SHA256", digest)
-        monkeypatch.setattr(resources, "_WORDNET_FOLDERS", (tmp_path / "cache",))
+        monkeypatch.setattr(downloads, "_WORDNET_URL", url)
+        monkeypatch.setattr(downloads, "_WORDNET_SHA256", digest)
+        monkeypatch.setattr(downloads, "_WORDNET_FOLDERS", (tmp_path / "cache",))
         yield
         server.shutdown()
 
 
 def test_wordnet_is_named_when_missing_and_found_once_fetched(wordnet_server):
     with pytest.raises(InputError, match="Run: drcove fetch relations"):
-        resources.require_wordnet()
-    resources.fetch_wordnet()
-    found = {file.name: file.read_text() for file in resources.require_wordnet().iterdir()}
+        downloads.require_wordnet()
+    downloads.fetch_wordnet()
+    found = {file.name: file.read_text() for file in downloads.require_wordnet().iterdir()}
     assert found == {"index.noun": "index.noun", "data.noun": "data.noun"}
 
 
 def test_a_wrong_checksum_installs_nothing(wordnet_server, monkeypatch, tmp_path):
-    monkeypatch.setattr(resources, "_WORDNET_SHA256", "0" * 64)
+    monkeypatch.setattr(downloads, "_WORDNET_SHA256", "0" * 64)
     with pytest.raises(InputError, match="wordnet-base"):
-        resources.fetch_wordnet()
+        downloads.fetch_wordnet()
     assert not (tmp_path / "cache").exists()
 
 
-@pytest.mark.parametrize(("what", "model"), resources.MODELS.items())
+@pytest.mark.parametrize(("what", "model"), downloads.MODELS.items())
 def test_a_missing_model_names_its_command(what, model, monkeypatch):
-    monkeypatch.setattr(resources, "_installed", lambda name: False)
+    monkeypatch.setattr(downloads, "_installed", lambda name: False)
     with pytest.raises(InputError, match=f"Run: drcove fetch {what}$"):
-        resources.require_model.__wrapped__(model)
+        downloads.require_model.__wrapped__(model)
 
 
 def test_fetch_copies_the_model_that_conda_unpacked(cli, tmp_path, monkeypatch):
@@ -67,8 +67,8 @@ def test_fetch_copies_the_model_that_conda_unpacked(cli, tmp_path, monkeypatch):
     )
     client.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setitem(resources.MODELS, "parser", "toy_model")
-    monkeypatch.setattr(resources.sysconfig, "get_path", lambda name: tmp_path / "site")
+    monkeypatch.setitem(downloads.MODELS, "parser", "toy_model")
+    monkeypatch.setattr(downloads.sysconfig, "get_path", lambda name: tmp_path / "site")
     monkeypatch.syspath_prepend(tmp_path / "site")
     assert cli("fetch", "parser")[:2] == (0, "toy_model is ready.\n")
     installed = {entry.name for entry in (tmp_path / "site").iterdir()}
@@ -81,7 +81,7 @@ def test_an_installer_that_put_the_model_elsewhere_is_a_failure(cli, tmp_path, m
     python.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(sys, "executable", str(python))
-    monkeypatch.setitem(resources.MODELS, "parser", "absent_model")
+    monkeypatch.setitem(downloads.MODELS, "parser", "absent_model")
     status, out, error = cli("fetch", "parser")
     assert (status, out) == (1, "")
     assert f"Installed for {python} in another place" in error

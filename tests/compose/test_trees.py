@@ -14,7 +14,8 @@ from drcove import InputError
 from drcove.compose.batching import compose, random_tree, roots
 from drcove.compose.composition import COMPOSITIONS, compose_recursively
 from drcove.compose.sentiment import read_trees
-from drcove.compose.trees import Tree, binarize, dependency_path, draw, from_brackets
+from drcove.compose.trees import Tree, binarize, draw, from_brackets
+from drcove.corpus.parses import dependency_path, depths
 
 
 @st.composite
@@ -45,7 +46,7 @@ def test_the_dependency_path_is_the_shortest_path(heads, data):
     size = len(heads)
     start, end = (data.draw(st.integers(0, size - 1)) for _ in range(2))
     graph = coo_array((np.ones(size), (range(size), heads)), (size, size)).toarray()
-    path = dependency_path(heads, start, end)
+    path = dependency_path(heads, depths(heads), start, end)
     assert (path[0], path[-1]) == (start, end)
     assert len(path) == 1 + shortest_path(graph, directed=False)[start, end]
     assert all(heads[a] == b or heads[b] == a for a, b in zip(path, path[1:], strict=False))

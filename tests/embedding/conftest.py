@@ -26,7 +26,7 @@ def links():
 @pytest.fixture
 def small_shards(monkeypatch):
     """Cut even a small corpus into many shards."""
-    from drcove.embedding import scan
+    from drcove.embedding.engine import scan
 
     monkeypatch.setattr(scan, "SHARD_CHARACTERS", 10_000)
     monkeypatch.setattr(scan, "SHARD_TOKENS", 5_000)

@@ -9,12 +9,15 @@ from scipy.sparse import block_diag, csr_array, random_array
 from scipy.sparse.linalg import svds
 
 import drcove
-from drcove.core import bands
 from drcove.corpus.tokens import tokenize
 from drcove.corpus.vocabulary import build_vocabulary, encode
-from drcove.embedding.adagrad import gradients, initial_parameters, step
-from drcove.embedding.counts import add_counts, count_pairs, count_texts, window_weights
-from drcove.embedding.cpu import CpuTrainer
+from drcove.embedding.adagrad import gradients
+from drcove.embedding.counts import count_contexts, count_texts, toy_counts, window_weights
+from drcove.embedding.engine import bands
+from drcove.embedding.engine.counts import add_counts, banded_ppmi, count_pairs
+from drcove.embedding.engine.cpu import CpuTrainer
+from drcove.embedding.engine.lanczos import cpu_product, lanczos_vectors
+from drcove.embedding.engine.table import cell_bands, initial_table, plain_step
 from drcove.embedding.objectives import (
     contrast_objective,
     glove_objective,
@@ -22,7 +25,6 @@ from drcove.embedding.objectives import (
     paper_objective,
 )
 from drcove.embedding.ppmi import ppmi
-from drcove.embedding.svd import cpu_product, svd_vectors
 
 corpora = st.lists(st.lists(st.sampled_from("abcdef"), max_size=12), max_size=6).map(
     lambda documents: [*documents, ["a", "b", "a"]]
@@ -56,9 +58,10 @@ def test_counts_and_ppmi_match_loops(documents, window, taper, min_count):
             for j, c in enumerate(rows):
                 if 0 < abs(i - j) <= window:
                     expected[w, c] += abs(i - j) ** -taper
-    counts = count_pairs(*vocabulary.recode(shard), len(vocabulary), window_weights(window, taper))
-    assert np.allclose(counts.toarray(), expected)
-    assert np.allclose(ppmi(counts).toarray(), dense_ppmi(expected), atol=1e-6)
+    for count, weigh in [(count_contexts, ppmi), (count_pairs, banded_ppmi)]:
+        counts = count(*vocabulary.recode(shard), len(vocabulary), window_weights(window, taper))
+        assert np.allclose(counts.toarray(), expected)
+        assert np.allclose(weigh(counts).toarray(), dense_ppmi(expected), atol=1e-6)
 
 
 def test_counts_stay_exact_past_2_to_the_24():
@@ -82,7 +85,7 @@ def test_wide_indices_give_the_same_model(texts, links, monkeypatch):
 def test_pairs_whose_flat_position_passes_2_to_the_31():
     size = 70_000
     counts = count_pairs(np.array([size - 1, size - 2], np.int32), np.array([2]), size, np.ones(1))
-    (cells,) = paper_objective(ppmi(counts)).cells()
+    (cells,) = cell_bands(paper_objective(ppmi(counts)))
     assert cells[["row", "column"]].tolist() == [(size - 2, size - 1), (size - 1, size - 2)]
 
 
@@ -90,7 +93,7 @@ def test_svd_matches_scipy_on_a_clustered_matrix():
     blocks = [random_array((150, 150), density=0.1 + i / 100, rng=i) for i in range(12)]
     half = block_diag(blocks) + random_array((1800, 1800), density=0.005, rng=0)
     matrix = csr_array(half + half.T, dtype=np.float32)
-    W, C = svd_vectors(cpu_product(matrix, threads=2), 1800, dim=12)
+    W, C = lanczos_vectors(cpu_product(matrix, threads=2), 1800, dim=12)
     U, sigma, Vt = svds(matrix, 12, rng=0)
     assert np.allclose(W @ C.T, U * sigma @ Vt, atol=2e-3)
 
@@ -100,7 +103,7 @@ def test_svd_of_a_large_matrix_of_low_rank(rank):
     diagonal = np.zeros(1500, np.float32)
     diagonal[:rank] = [4, -9, 1][:rank]
     matrix = csr_array(np.diag(diagonal))
-    W, C = svd_vectors(cpu_product(matrix), 1500, dim=6)
+    W, C = lanczos_vectors(cpu_product(matrix), 1500, dim=6)
     assert np.allclose(W @ C.T, np.diag(diagonal), atol=1e-2)
 
 
@@ -128,23 +131,25 @@ def test_logistic_gradients_match_autograd(seed, target, scale):
     w.requires_grad_(), c.requires_grad_()
     loss = 0.7 * torch.nn.functional.binary_cross_entropy_with_logits(w @ c, w.new_tensor(target))
     loss.backward()
-    value, g_w, g_c = gradients(w.detach().numpy(), c.detach().numpy(), 0.7, target, logistic)
+    value, (g_w, g_c, *_) = gradients(
+        w.detach().numpy(), c.detach().numpy(), 0, 0, 0.7, target, logistic
+    )
     assert value == pytest.approx(loss.item(), abs=1e-9)
     assert np.allclose([g_w, g_c], [w.grad, c.grad])
 
 
 def test_step_is_torchs_adagrad():
     start = np.random.default_rng(0).normal(size=(2, 1, 4))
-    parameters = initial_parameters(*start, eta=0.05, squares=1)
+    parameters = initial_table(*start, eta=0.05, squares=1)
     w, c, b_w, b_c = (torch.tensor(x, requires_grad=True) for x in (*start[:, 0], 0.0, 0.0))
     adagrad = torch.optim.Adagrad([w, c, b_w, b_c], lr=0.05, initial_accumulator_value=1)
     for _ in range(5):
         adagrad.zero_grad()
         (-2 * torch.nn.functional.logsigmoid(w @ c + b_w + b_c)).backward()
         adagrad.step()
-        step(parameters, 0, 0, 2, 1, logistic)
+        plain_step(parameters, (0, 0, 2, 1), logistic)
     assert np.allclose(parameters.table[0, 0, 0, :5], [*w.tolist(), b_w.item()], atol=1e-6)
-    assert np.allclose(parameters.C[0], c.tolist(), atol=1e-6)
+    assert np.allclose(parameters.view().C[0], c.tolist(), atol=1e-6)
 
 
 @pytest.mark.parametrize("name", OBJECTIVES)
@@ -153,31 +158,41 @@ def test_kernel_matches_the_plain_step(texts, name, dim):
     vocabulary, counts = count_texts(texts[:12])
     objective = OBJECTIVES[name](counts)
     start = np.random.default_rng(1).normal(scale=0.3, size=(2, len(vocabulary), dim))
-    plain, fast = (initial_parameters(*start, eta=0.05, squares=0.01) for _ in range(2))
+    plain, fast = (initial_table(*start, eta=0.05, squares=0.01) for _ in range(2))
     trainer = CpuTrainer(fast, objective, seed=3, threads=2)
     for epoch in range(2):
         cells = trainer.order(epoch)
-        total = sum(step(plain, *cell, objective.loss) for cell in cells)
+        total = sum(plain_step(plain, cell, objective.loss) for cell in cells)
         mass = cells["weight"].sum() / (1 + objective.sampled)
         assert trainer.epoch(epoch) == pytest.approx(total / mass, rel=1e-3)
-    assert np.allclose(fast.table, plain.table, rtol=2e-3, atol=1e-3)
+    assert np.allclose(fast.learned(), plain.learned(), rtol=2e-3, atol=1e-3)
 
 
 def test_an_epoch_meets_each_cell_once_or_in_proportion_to_its_weight(texts):
     vocabulary, counts = count_texts(texts)
-    parameters = initial_parameters(*np.zeros((2, len(vocabulary), 2000)), eta=0.05)  # many tiles
+    parameters = initial_table(*np.zeros((2, len(vocabulary), 2000)), eta=0.05)  # many tiles
 
     def met(cells):
         return csr_array((cells["weight"], (cells["row"], cells["column"])), counts.shape).toarray()
 
     objective = glove_objective(counts)
-    assert np.array_equal(met(CpuTrainer(parameters, objective).order(0)), met(*objective.cells()))
+    assert np.array_equal(
+        met(CpuTrainer(parameters, objective).order(0)), met(*cell_bands(objective))
+    )
 
     objective = contrast_objective(counts, tau=0.3)
-    trainer, expected = CpuTrainer(parameters, objective), met(*objective.cells())
+    trainer, expected = CpuTrainer(parameters, objective), met(*cell_bands(objective))
     visits = np.concatenate([trainer.order(epoch) for epoch in range(100)])
-    real, made_up = (met(visits[visits["target"] == target]) / 100 for target in (1, 0))
+    real, negative = (met(visits[visits["target"] == target]) / 100 for target in (1, 0))
     assert 0 < expected[expected > 0].min() < 1 < expected.max()
     assert abs(real - expected).max() < 0.25
     assert real.sum() == pytest.approx(expected.sum(), rel=0.01)
-    assert np.allclose(made_up.sum(axis=1), real.sum(axis=1), rtol=1e-3)
+    assert np.allclose(negative.sum(axis=1), real.sum(axis=1), rtol=1e-3)
+
+
+def test_a_negative_sample_is_seldom_its_own_positive():
+    vocabulary, counts = toy_counts()
+    table = initial_table(*np.zeros((2, len(vocabulary), 4)), eta=0.05)
+    trainer = CpuTrainer(table, contrast_objective(counts))
+    contexts = np.concatenate([trainer.order(epoch) for epoch in range(50)])["column"]
+    assert np.mean(contexts[::2] == contexts[1::2]) < 0.1

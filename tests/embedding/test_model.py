@@ -11,8 +11,8 @@ from gensim.models import KeyedVectors
 
 import drcove
 from drcove import DRCoVe, InputError, WordVectors
+from drcove.core import downloads
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.knowledge import parses
 
 
 def contents(folder):
@@ -126,7 +126,7 @@ def test_a_mistake_is_one_line_and_keeps_the_old_model(cli, corpus, saved, text,
 
 
 def test_a_missing_parser_is_named_only_where_it_is_needed(texts, links, monkeypatch):
-    monkeypatch.setattr(parses, "find_spec", lambda name: None)
+    monkeypatch.setattr(downloads, "_installed", lambda name: False)
     with pytest.raises(InputError, match="drcove fetch parser"):
         DRCoVe(dim=8).fit(texts)
     assert DRCoVe(dim=8, triplets=links).fit(texts).triplets == links
@@ -136,7 +136,7 @@ def test_a_missing_parser_is_named_only_where_it_is_needed(texts, links, monkeyp
     ("make", "message"),
     [
         (lambda: DRCoVe("best"), "no preset"),
-        (lambda: DRCoVe(vector_size=5), "no setting 'vector_size'"),
+        (lambda: DRCoVe().set_params(vector_size=5), "no setting 'vector_size'"),
         (lambda: DRCoVe(dim=2.5), "whole number"),
         (lambda: DRCoVe(objective="x"), "Choose from"),
         (lambda: DRCoVe().vectors, "Call fit"),

@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 
 from drcove import DRCoVe, InputError
-from drcove.core import bands
-from drcove.core.stages import open_stages, stage_name
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.embedding import cpu, run, scan
+from drcove.embedding.engine import bands, cpu, run, scan
+from drcove.embedding.engine.stages import open_stages, stage_name
 
 pytestmark = pytest.mark.usefixtures("small_shards")
 
@@ -133,7 +132,7 @@ def test_an_interrupted_command_resumes_to_the_same_bytes(cli, texts, tmp_path, 
     (corpus := tmp_path / "corpus.txt").write_text("\n".join(texts))
     arguments = ["train", str(corpus), "--preset=glove", "--dim=8", "--epochs=60", "--threads=1"]
     setup = (
-        "import resource, signal, sys; from drcove.embedding import cpu, scan\n"
+        "import resource, signal, sys; from drcove.embedding.engine import cpu, scan\n"
         "scan.SHARD_CHARACTERS, scan.SHARD_TOKENS, real = 10_000, 5_000, cpu.CpuTrainer.epoch\n"
         "def epoch(self, number):\n"
         "    if number == 20: {}\n"

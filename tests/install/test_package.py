@@ -8,8 +8,20 @@ from configparser import ConfigParser
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 ROOT = Path(__file__).parents[2]
-LAYERS = ["core", "corpus", "knowledge", "vectors", "embedding", "compose", "evaluation", "cli"]
+LAYERS = [
+    "core",
+    "corpus",
+    "knowledge",
+    "vectors",
+    "embedding",
+    "compose",
+    "evaluation",
+    "report",
+    "cli",
+]
 
 
 def imports(path):
@@ -28,7 +40,7 @@ def test_imports_run_one_way():
     backward = [
         (path.name, ".".join(name))
         for rank, layer in enumerate(LAYERS)
-        for path in (ROOT / "drcove" / layer).glob("*.py")
+        for path in (ROOT / "drcove" / layer).rglob("*.py")
         for name in imports(path)
         if name[0] == "drcove" and name[1] in LAYERS[rank + 1 :]
     ]
@@ -42,14 +54,30 @@ def test_the_package_imports_only_its_requirements():
     optional, owners = {"triton", "dask", "distributed"}, packages_distributions()
     used = {name[0] for path in (ROOT / "drcove").rglob("*.py") for name in imports(path)}
     foreign = used - sys.stdlib_module_names - optional - {"drcove"}
-    assert {name for name in foreign if not required & set(owners[name])} == set()
+    assert {
+        name for name in foreign if not required & {*map(canonicalize_name, owners[name])}
+    } == set()
 
 
-def test_help_imports_nothing_outside_the_standard_library():
-    # -S hides site-packages, so importing numpy or the like would fail.
-    program = "from drcove.cli.main import main; main(['--help'])"
-    output = subprocess.check_output([sys.executable, "-S", "-c", program], cwd=ROOT, text=True)
-    assert "demo" in output
+def test_the_method_is_plain_and_the_engine_knows_no_front_door():
+    def used(paths):
+        return {part for path in paths for name in imports(path) for part in name}
+
+    folder, front = ROOT / "drcove" / "embedding", {"model", "backends", "contract"}
+    method = [path for path in folder.glob("*.py") if path.stem not in front]
+    assert used(method).isdisjoint({"engine", "numba", "torch", *front})
+    assert used((folder / "engine").glob("*.py")).isdisjoint({"backends", "contract"})
+
+
+def test_chapter_numbers_are_unique():
+    chapters = [(path.parent, path.name[:2]) for path in (ROOT / "nbs").glob("[a-z]*/**/*.ipynb")]
+    assert len(chapters) == len(set(chapters))
+
+
+def test_help_imports_nothing_heavy():
+    program = "import sys, drcove.cli.main as m; m.build_parser(); print(*sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    assert {"numpy", "tqdm", "torch", "spacy"}.isdisjoint(output.split())
 
 
 def test_the_public_names_have_types(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drcove.core.downloads import MODELS
 from drcove.core.errors import InputError
-from drcove.core.resources import MODELS
 from drcove.corpus.demo import demo_corpus
 from drcove.corpus.documents import TOY_CORPUS, Document
 from drcove.knowledge.candidates import find_candidates, split_sentences
@@ -67,8 +67,8 @@ def test_candidates_are_found_without_spacy_or_pandas():
     program = """
 import sys
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.knowledge.extraction import default_lexicon, find_candidates, require_parser
-require_parser()
+from drcove.knowledge.extraction import default_lexicon, find_candidates, check_model
+check_model("en_core_web_sm")
 print(len(find_candidates(TOY_CORPUS[0], default_lexicon())), {"spacy", "pandas"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 set()\n"

@@ -12,10 +12,11 @@ from drcove.knowledge import extraction, rules
 from drcove.knowledge.candidates import Candidate
 from drcove.knowledge.lexicon import Term
 from drcove.knowledge.ontologies import Kind
-from drcove.knowledge.parses import Parse
+from drcove.knowledge.parses import Sentence
 
 WORDS = re.findall("[a-z]{2,}", " ".join(rules.CLASSES.values()))
-WORDS += "and or , : ( ) - ; no not is are of in with but respectively ? due side".split() * 8
+GLUE = "and or , : ( ) - ; no not is are of in with but respectively ? due side"
+WORDS += GLUE.split() * 8
 TAGS = ["NN", "NNS", "VBZ", "VBN", "VBG", "IN", "JJ", "DT", "RB", "CC", "MD"]
 TYPES = ["conj"] * 4 + ["appos", "nsubj", "dobj", "prep", "pobj", "acomp", "pcomp", "neg"]
 
@@ -30,7 +31,7 @@ def random_parse(rng):
     terms = {place: Term(f"t{place}", rng.choice(kinds)) for place in places}
     words = tuple(terms[i].name if i in terms else rng.choice(WORDS) for i in range(size))
     candidate = Candidate("1", " ".join(words), words, terms, range(size))
-    return Parse(candidate, rng.choices(TAGS, k=size), heads, rng.choices(TYPES, k=size))
+    return Sentence(words, rng.choices(TAGS, k=size), heads, rng.choices(TYPES, k=size), candidate)
 
 
 def test_any_tree_gives_links_between_its_terms():
