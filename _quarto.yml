@@ -41,11 +41,13 @@ website:
         contents:
           - corpus/0[0-2]_*.ipynb
           - embedding/*.ipynb
-      - section: 2. Triplets
+      - section: 2. Terms
+        contents: corpus/0[3-7]_*.ipynb
+      - section: 3. Triplets
         contents:
-          - corpus/03_parses.ipynb
+          - corpus/08_parses.ipynb
           - knowledge/*.ipynb
-      - section: 3. MV-RNN
+      - section: 4. MV-RNN
         contents: compose/*.ipynb
       - auto: tutorials/[1-9]*.ipynb
       - section: Results
@@ -60,8 +62,8 @@ website:
         contents: evaluation/*.ipynb
       - section: "Appendix C: readers"
         contents:
-          - corpus/0[4-9]_*.ipynb
-          - corpus/1*.ipynb
+          - corpus/09_*.ipynb
+          - corpus/[12]*.ipynb
       - section: "Appendix D: the engine"
         contents: embedding/engine/*.ipynb
       - section: "Appendix E: commands"

@@ -27,6 +27,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "min_count": {"type": int, "help": "how often a word must occur (5)"},
     "learning_rate": {"type": float, "help": "AdaGrad's eta (the preset's)"},
     "seed": {"type": int, "help": "the same seed gives the same model (0)"},
+    "terms": {"action": argparse.BooleanOptionalAction, "help": "vectors for terms (the preset's)"},
     "threads": {"type": int, "help": "cores to use (all)"},
     "device": {"choices": ["auto", "cpu", "cuda", "mps"]},
     "backend": {"choices": ["auto", "plain", "numba", "torch", "triton"]},

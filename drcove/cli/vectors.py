@@ -10,15 +10,23 @@ import argparse
 from typing import Any
 
 from .arguments import add_force
-from ..core.progress import show
+from ..core.progress import remark, show
 
 # %% ../../nbs/cli/03_vectors.ipynb #6d8d3733
 def _similar(args: argparse.Namespace) -> None:
     from drcove.vectors.word_vectors import WordVectors
 
     vectors = WordVectors.load(args.vectors)
-    for word, cosine in vectors.most_similar(args.words, args.negative or (), args.topn):
-        show(f"{word}\t{cosine:.3f}")
+    options = {"type": args.type, "repeats": not args.no_repeats, "guess": args.guess}
+    nearest = vectors.most_similar(args.words, args.negative or (), args.topn, **options)
+    for term in args.words:
+        guessed = "" if term in vectors else f"{term!r} is placed by its spelling"
+        if note := "; ".join(filter(None, [guessed, vectors.seen(term)])):
+            remark(f"{note}.")
+    counts = vectors.facts.counts
+    for word, cosine in nearest:
+        times = "" if counts is None else f"\t{counts[vectors.key_to_index[word]]}"
+        show(f"{word}\t{cosine:.3f}{times}")
 
 
 def _export(args: argparse.Namespace) -> None:
@@ -52,6 +60,11 @@ def add_commands(commands: Any) -> None:
     similar.add_argument("words", nargs="+", metavar="WORD", help="several are added up")
     similar.add_argument("--negative", action="append", metavar="WORD", help="subtract this word")
     similar.add_argument("--topn", type=int, default=10, metavar="N", help="how many (10)")
+    similar.add_argument("--type", help="only entries of this type, such as symptom")
+    similar.add_argument(
+        "--no-repeats", action="store_true", help="leave out entries that repeat the query's words"
+    )
+    similar.add_argument("--guess", action="store_true", help="place unknown words by spelling")
     similar.set_defaults(run=_similar)
 
     export = commands.add_parser("export", help="write vectors for gensim, spaCy or the projector")
@@ -64,7 +77,7 @@ def add_commands(commands: Any) -> None:
 
     evaluate = commands.add_parser("evaluate", help="score vectors side by side")
     evaluate.add_argument("vectors", nargs="+", **source)
-    tasks = ["similarity", "categories", "symptoms", "classification"]
+    tasks = ["similarity", "categories", "symptoms", "terms", "titles", "classification"]
     evaluate.add_argument("--tasks", nargs="+", choices=tasks, help="(all)")
     evaluate.add_argument("--pairs", action="append", metavar="FILE", help="word1, word2, score")
     evaluate.add_argument("--half", default="all", choices=["all", "dev", "test"])

@@ -82,7 +82,7 @@ def save_classifier(
         np.savez(folder / "weights.npz", **weights)
         (folder / "index.json").write_text(json.dumps(asdict(classifier.index)))
         if isinstance(vectors, WordVectors):
-            store(folder, vectors.words, vectors.vectors)
+            store(folder, vectors.words, vectors.vectors, vectors.facts)
 
 # %% ../../nbs/compose/11_classifier.ipynb #986997a2
 def load_classifier(

@@ -49,7 +49,10 @@ def _kept(parsed: Parsed) -> list[int]:
 
 
 def _words(parsed: Parsed, settings: Settings) -> list[Word]:
-    return [describe(parsed, i, settings.features) for i in _kept(parsed)]
+    heads = {parsed.path[0]: parsed.e1, parsed.path[-1]: parsed.e2} if settings.terms else {}
+    terms = {head: " ".join(parsed.words[i] for i in span) for head, span in heads.items()}
+    words = {i: describe(parsed, i, settings.features) for i in _kept(parsed)}
+    return [word._replace(term=terms[i]) if i in terms else word for i, word in words.items()]
 
 
 def _pair(parsed: Parsed, tokens: Tokens, settings: Settings) -> Pair:
@@ -227,7 +230,7 @@ def load(cls: Any, path: StrPath) -> "RelationClassifier":
     """Open a classifier that this release or an earlier one saved."""
 
     def make(saved: dict[str, Any], vectors: Vectors | None) -> "RelationClassifier":
-        settings = saved["settings"]
+        settings = {"terms": False} | saved["settings"]
         if settings["width"] == 0:
             settings = settings | {"network": "poster", "width": None}
         self = cls("default", vectors, saved["parser"], saved["seed"], **settings)
@@ -278,6 +281,7 @@ class RelationClassifier(Classifier):
         rank: int | Literal["preset"] | None = "preset",
         trees: str | Sequence[str] | None = None,
         features: str | Sequence[str] | None = None,
+        terms: bool | None = None,
         width: int | None = None,
         min_count: int | None = None,
         epochs: int | None = None,

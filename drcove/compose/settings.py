@@ -33,6 +33,7 @@ class Settings(Schedule):
     features: tuple[Literal["pos", "wordnet", "ner", "syntax"], ...] = setting(
         "Any of pos, wordnet, ner and syntax."
     )
+    terms: bool = setting("A nominal's head takes the vector of the whole term, if it has one.")
     width: int = setting("The size of the pooled network's wide layers.", least=1, most=65536)
     min_count: int = setting("How often a word or feature must occur to be learned.", least=1)
     input_dropout: float = setting("The share of the inputs that training hides.", most=0.99)
@@ -58,6 +59,7 @@ _PAPER = Settings(
     rank=3,
     trees=("path",),
     features=(),
+    terms=True,
     width=250,
     min_count=3,
     input_dropout=0.5,

@@ -15,6 +15,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..corpus.tokens import normalize
+from ..vectors.word_vectors import WordVectors
+
 # %% ../../nbs/compose/05_words.ipynb #45fb5847
 class Vectors(Protocol):
     """What is needed of pretrained word vectors."""
@@ -28,14 +31,24 @@ class Vectors(Protocol):
 _LENGTH = 6.0
 
 
-def pretrained(vectors: Vectors | None, words: Sequence[str]) -> Tensor:
-    """One row for each word. Without vectors, a single column of zeros."""
+def _entry(vectors: Vectors, word: str, term: str) -> str | None:
+    """The entry for a word: the `term` that it heads if that has one, and else its own."""
+    if not isinstance(vectors, WordVectors):
+        return next((form for form in (word.lower(), word) if form in vectors), None)
+    if term and (row := vectors.row(term)) is not None:
+        return vectors.words[row]
+    found = (vectors.words[r] for r in map(vectors.row, (word.lower(), word)) if r is not None)
+    return next((entry for entry in found if normalize(entry) == normalize(word)), None)
+
+
+def pretrained(vectors: Vectors | None, words: Sequence[tuple[str, str]]) -> Tensor:
+    """One row for each word and its term, if any. Without vectors, a single column of zeros."""
     if vectors is None:
         return torch.zeros(len(words), 1)
     table = np.zeros((len(words), vectors.vector_size), np.float32)
-    for row, word in enumerate(words):
-        if form := next((form for form in (word.lower(), word) if form in vectors), None):
-            table[row] = vectors[form]
+    for row, (word, term) in enumerate(words):
+        if entry := _entry(vectors, word, term):
+            table[row] = vectors[entry]
     return _LENGTH * nn.functional.normalize(torch.from_numpy(table))
 
 # %% ../../nbs/compose/05_words.ipynb #e96b078c
@@ -45,6 +58,7 @@ class Word(NamedTuple):
     text: str
     features: tuple[str, ...] = ()
     arc: str = ""
+    term: str = ""  # the nominal that it is the head of
 
 
 @dataclass(frozen=True)
@@ -91,13 +105,13 @@ class WordIndex:
 
     def encode(self, sentences: Sequence[Sequence[Word]], vectors: Vectors | None) -> list[Tokens]:
         """Each sentence as numbers."""
-        texts = dict.fromkeys(word.text for sentence in sentences for word in sentence)
+        texts = dict.fromkeys((word.text, word.term) for sentence in sentences for word in sentence)
         table, row = pretrained(vectors, list(texts)), {text: i for i, text in enumerate(texts)}
 
         def run(words: Sequence[Word]) -> Tokens:
             known = [[self.features[f] for f in w.features if f in self.features] for w in words]
             columns = (
-                [row[word.text] for word in words],
+                [row[word.text, word.term] for word in words],
                 [self.words.get(word.text.lower(), 0) for word in words],
                 [self.arcs.get(word.arc, 0) for word in words],
                 [feature for features in known for feature in features],

@@ -25,6 +25,14 @@ class Encoded:
     ids: np.ndarray
     ends: np.ndarray
 
+    def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
+        """How often each word occurs, and in how many documents."""
+        size = len(self.words)
+        document = np.repeat(np.arange(len(self.ends)), np.diff(self.ends, prepend=0))
+        cells = np.sort(document * size + self.ids)
+        distinct = cells[np.diff(cells, prepend=-1) > 0] % max(size, 1)
+        return np.bincount(self.ids, minlength=size), np.bincount(distinct, minlength=size)
+
 
 def encode(documents: Iterable[Sequence[str]]) -> Encoded:
     """Number the words of tokenised `documents` in the order in which they first occur."""
@@ -43,6 +51,7 @@ class Vocabulary:
 
     words: list[str]
     counts: np.ndarray
+    documents: np.ndarray | None = None  # how many hold each word, if that is known
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -50,6 +59,11 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def take(self, rows: np.ndarray) -> "Vocabulary":
+        """The words in these rows."""
+        documents = None if self.documents is None else self.documents[rows]
+        return Vocabulary([self.words[row] for row in rows.tolist()], self.counts[rows], documents)
 
     def recode(self, shard: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """The shard's `ids` and `ends` in this vocabulary, without the words that it lacks."""
@@ -60,9 +74,13 @@ class Vocabulary:
 
 def build_vocabulary(shards: Iterable[Encoded], min_count: int = 5) -> Vocabulary:
     """The words that occur at least `min_count` times in all of `shards` together."""
-    counts: Counter[str] = Counter()
+    counts, documents = Counter[str](), Counter[str]()
     for shard in shards:
-        counts.update(dict(zip(shard.words, np.bincount(shard.ids).tolist(), strict=True)))
+        times, places = shard.frequencies()
+        present = np.flatnonzero(times)
+        words = [shard.words[i] for i in present.tolist()]
+        counts.update(dict(zip(words, times[present].tolist(), strict=True)))
+        documents.update(dict(zip(words, places[present].tolist(), strict=True)))
     if not counts:
         raise InputError("The corpus holds no words. Check that it is the file with the texts.")
     words = sorted((w for w, n in counts.items() if n >= min_count), key=lambda w: (-counts[w], w))
@@ -71,4 +89,4 @@ def build_vocabulary(shards: Iterable[Encoded], min_count: int = 5) -> Vocabular
             f"No word occurs min_count={min_count} times: the commonest occurs "
             f"{max(counts.values())} times. Use more text, or lower min_count."
         )
-    return Vocabulary(words, np.array([counts[word] for word in words], np.int64))
+    return Vocabulary(words, *(np.array([n[w] for w in words]) for n in (counts, documents)))

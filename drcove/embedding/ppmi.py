@@ -18,10 +18,9 @@ def positive_pmi(n_wc: np.ndarray, n_w: np.ndarray, n_c: np.ndarray, D: float) -
 
 
 def ppmi(counts: csr_array) -> csr_array:
-    """The PPMI of each stored cell of a symmetric count matrix."""
-    n = counts.sum(axis=1)  # the row sums, which are also the column sums
-    cells = counts.tocoo()
-    values = positive_pmi(cells.data, n[cells.row], n[cells.col], n.sum())
+    """The PPMI of each stored cell of a count matrix."""
+    n_w, n_c, cells = counts.sum(axis=1), counts.sum(axis=0), counts.tocoo()
+    values = positive_pmi(cells.data, n_w[cells.row], n_c[cells.col], n_w.sum())
     M = csr_array((values, cells.coords), shape=counts.shape, dtype=np.float32)
     M.eliminate_zeros()
     return M

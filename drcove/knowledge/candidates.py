@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import add
 
+from ..corpus.abbreviations import find_definitions
 from ..corpus.documents import Document
 from ..corpus.tokens import STOP_WORDS, normalize
 from .lexicon import WORD, Lexicon, Mention, Term
@@ -39,33 +40,15 @@ def split_sentences(text: str) -> list[str]:
     return list(filter(None, pieces))
 
 # %% ../../nbs/knowledge/05_candidates.ipynb #4db5f7a6
-_SHORT_FORM = re.compile(r"\(([A-Za-z]?[A-Z][A-Za-z0-9]{0,7})[);,]")
-
-
-def _long_form(short: str, words: list[str]) -> int | None:
-    """The index of the word at which `short`, read backwards, is spelled out."""
-    letters = list(short.lower())
-    for index in range(len(words) - 1, max(len(words) - len(short) - 5, -1), -1):
-        word = words[index].lower()
-        for place in range(len(word) - 1, -1, -1):
-            if word[place] == letters[-1] and (len(letters) > 1 or place == 0):
-                letters.pop()
-                if not letters:
-                    return index
-    return None
-
-
 def find_abbreviations(text: str, lexicon: Lexicon) -> dict[str, Term]:
     """The lexicon's abbreviations, changed by those that `text` defines."""
     known = dict(lexicon.abbreviations)
-    for match in _SHORT_FORM.finditer(text):
-        short = match[1].removesuffix("s")
-        words = WORD.findall(text, max(match.start() - 100, 0), match.start())
-        if len(short) < 2 or short.istitle() or (first := _long_form(short, words)) is None:
+    for short, long in find_definitions(text).items():
+        short, words = short.removesuffix("s"), WORD.findall(long)
+        if len(short) < 2 or short.istitle() or short.islower():
             continue
         last = lexicon.find(words, known)[-1:]
-        ends_in_term = last and last[0].end == len(words)
-        if ends_in_term and STOP_WORDS.isdisjoint(words[first : last[0].start]):
+        if last and last[0].end == len(words) and STOP_WORDS.isdisjoint(words[: last[0].start]):
             known[short] = known[f"{short}s"] = last[0].term
         else:
             known.pop(short, None)
@@ -100,7 +83,7 @@ def _units(sentence: str, mentions: list[Mention]) -> Iterator[tuple[int, int, T
             and short.end < len(spans)
         ):
             brackets = sentence[spans[end][0]] + sentence[spans[short.end][0]]
-            end = short.end + 1 if brackets == "()" else end
+            end = short.end + 1 if brackets in ("()", "[]") else end
         yield spans[place][0], spans[end - 1][1], term
         if end < len(spans) and sentence[spans[end - 1][1] : spans[end][0]] in ("-", "‐", "‑", "–"):
             yield spans[end - 1][1], spans[end][0], None

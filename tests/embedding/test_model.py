@@ -1,6 +1,7 @@
 """DRCoVe as a user meets it: inputs, mistakes, saved models and the command line."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -71,7 +72,7 @@ def test_every_form_of_a_corpus_gives_the_same_vectors(texts, corpus):
 
 def test_a_million_token_document_loses_nothing(texts):
     text = " ".join(texts * 42) + ". Cholera causes vomiting."
-    model = DRCoVe(dim=8, min_count=1, window=2, epochs=1).fit(iter([text]))
+    model = DRCoVe(dim=8, min_count=1, window=2, epochs=1, terms=False).fit(iter([text]))
     assert model.learned.vocabulary.counts.sum() == 42 * 600 * 40 + 3
     assert [(t.disease, t.symptom) for t in model.triplets] == [("cholera", "vomiting")]
 
@@ -88,7 +89,7 @@ def test_the_smallest_and_largest_dimension(preset, dim):
     model = DRCoVe(preset, dim=dim, min_count=1, epochs=9).fit(TOY_CORPUS)
     vectors = model.vectors
     assert min(model.losses) > 0  # every epoch met some cells
-    assert vectors.vectors.shape == (21, dim)
+    assert model.W.vectors.shape == (21, dim)
     assert vectors.vectors.any(axis=1).all()
 
 
@@ -202,7 +203,8 @@ def test_train_similar_and_export(cli, corpus, links, tmp_path):
     assert cli("export", model, file, "--format=word2vec-binary")[0] == 0
     theirs = KeyedVectors.load_word2vec_format(str(file), binary=True)
     expected = "".join(f"{w}\t{cosine:.3f}\n" for w, cosine in theirs.most_similar("t2w0", topn=4))
-    assert cli("similar", model, "T2W0", "--topn=4")[1] == expected
+    printed = cli("similar", model, "T2W0", "--topn=4")[1]
+    assert re.sub(r"\t\d+\n", "\n", printed) == expected
     status, _, err = cli("similar", model, "t2w0x")
     assert (status, "Did you mean 't2w0'" in err) == (1, True)
 

@@ -12,9 +12,9 @@ from drcove import InputError, WordVectors
 from drcove.evaluation import sets
 from drcove.evaluation.categories import in_majority, score_categories
 from drcove.evaluation.classification import ohsumed
+from drcove.evaluation.retrieval import average_precision, score_retrieval
 from drcove.evaluation.similarity import score_similarity
 from drcove.evaluation.suite import evaluate
-from drcove.evaluation.symptoms import average_precision, score_symptoms
 
 WORDS = [f"w{i}" for i in range(40)]
 
@@ -92,7 +92,7 @@ def test_a_symptom_that_shares_a_word_is_not_ranked():
     points |= {"flu": [0, 1], "cold": [0, 1]}
     vectors = WordVectors(list(points), np.array(list(points.values())))
     links = [("Yellow fever", "jaundice"), ("flu", "cough"), ("cold", "cough"), ("gout", "fever")]
-    scores = score_symptoms({"m": vectors}, links, resamples=0)
+    scores = score_retrieval({"m": vectors}, links, resamples=0)
     assert (scores["m"], scores.used, scores.total) == (1, 3, 4)
 
 
@@ -101,7 +101,7 @@ def test_nothing_in_common_is_no_score():
     found = [
         score_similarity(models, [("a", "b", 1)]),
         score_categories(models, [("a", "b")]),
-        score_symptoms(models, [("cholera", "fever")]),
+        score_retrieval(models, [("cholera", "fever")]),
     ]
     assert all(np.isnan(scores["m"]) and scores.used == 0 for scores in found)
 
@@ -167,7 +167,7 @@ def test_the_command_puts_files_side_by_side(cli, data, tmp_path):
         random_vectors(words, seed).export(tmp_path / format, format)
     status, out, _ = cli("evaluate", tmp_path / "word2vec", tmp_path / "glove", "--tasks=symptoms")
     line = next(line for line in out.splitlines() if line.startswith("hetionet"))
-    expected = score_symptoms({"m": random_vectors(words, 1)}, links, resamples=0)
+    expected = score_retrieval({"m": random_vectors(words, 1)}, links, resamples=0)
     assert status == 0
     assert f"{expected.used}/133" in line
     assert f"{expected['m']:.3f} (" in line

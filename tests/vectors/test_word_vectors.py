@@ -26,7 +26,7 @@ def test_spellings_and_phrases():
     vectors = WordVectors(words, 2 * np.eye(6))
     assert [vectors.row(w) for w in ("barré", "BARRE\u0301", "nan", "Abdominal  pain")] == [
         1,
-        0,
+        1,
         2,
         3,
     ]

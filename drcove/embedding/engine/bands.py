@@ -92,7 +92,7 @@ _NARROW_INDICES = 2**31
 def stack(
     parts: Iterable[csr_array], size: int, dtype: DTypeLike, spill: Spill = IN_MEMORY
 ) -> csr_array:
-    """The `size` × `size` matrix whose bands are `parts`."""
+    """The matrix of `size` columns whose bands are `parts`."""
     lengths = [np.zeros(1, np.int64)]
     columns, values = Collector(np.int32, spill), Collector(dtype, spill)
     for part in parts:
@@ -105,7 +105,7 @@ def stack(
     else:  # scipy would widen the columns in memory
         indices, narrow = spill.empty(len(indices), np.int64), indices
         indices[:] = narrow
-    return csr_array((values.array(), indices, starts), shape=(size, size))
+    return csr_array((values.array(), indices, starts), shape=(len(starts) - 1, size))
 
 # %% ../../../nbs/embedding/engine/01_bands.ipynb #6535a48f
 CellRule = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -122,4 +122,4 @@ def map_cells(rule: CellRule, matrix: csr_array, spill: Spill = IN_MEMORY) -> cs
             new.eliminate_zeros()
             yield new
 
-    return stack(changed(), matrix.shape[0], np.float32, spill)
+    return stack(changed(), matrix.shape[1], np.float32, spill)

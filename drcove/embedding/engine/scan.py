@@ -6,12 +6,13 @@
 __all__ = ['SHARD_CHARACTERS', 'SHARD_SENTENCES', 'SHARD_TOKENS', 'Each', 'batches', 'corpus_shards', 'Scan', 'count_corpus']
 
 # %% ../../../nbs/embedding/engine/11_scan.ipynb #8058db91
+import json
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.metadata import version
-from itertools import starmap
+from itertools import groupby, starmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,8 +22,8 @@ from ...core.downloads import MODELS
 from ...core.progress import progress
 from ...corpus.documents import Document
 from ...corpus.inputs import Item, corpus_items
-from ...corpus.tokens import tokenize
-from ...corpus.vocabulary import Encoded, Vocabulary, encode
+from ...corpus.terms import Shard, Terms, Writer, propose_terms, read_shard
+from ...corpus.vocabulary import Encoded, Vocabulary
 from .bands import IN_MEMORY, Spill
 from .counts import add_counts, count_pairs
 from .stages import Result, Stages, pack, stage_name, unpack
@@ -49,12 +50,15 @@ def batches(items: Iterable[Each], size: Callable[[Each], int], full: int) -> It
         yield batch
 
 
+def _size(unit: int, item: Item) -> int:
+    return 1 + unit * len(item[1])
+
+
 def corpus_shards(corpus: Any) -> Iterator[list[Item]]:
     """The documents, in shards for reading. A token counts as ten characters."""
     items = progress(corpus_items(corpus), "Reading", "documents")
-    return batches(
-        items, lambda x: 1 + len(x[1]) * (1 if isinstance(x[1], str) else 10), SHARD_CHARACTERS
-    )
+    for is_text, run in groupby(items, lambda item: isinstance(item[1], str)):
+        yield from batches(run, partial(_size, 1 if is_text else 10), SHARD_CHARACTERS)
 
 # %% ../../../nbs/embedding/engine/11_scan.ipynb #b0f5248c
 @lru_cache(maxsize=1)
@@ -63,14 +67,14 @@ def _lexicon(packed: bytes) -> Lexicon:
 
 
 def _read_shard(items: list[Item], lexicon: bytes | None) -> Result:
-    shard = encode(tokenize(body) if isinstance(body, str) else body for _, body in items)
+    shard = read_shard([body for _, body in items])
     promising = [
         (name, body, len(found))
         for name, body in items
         if lexicon and isinstance(body, str)
         if (found := find_candidates(Document(name, body), _lexicon(lexicon)))
     ]
-    return {"words": shard.words, "ids": shard.ids, "ends": shard.ends, "promising": promising}
+    return vars(shard) | {"pieces": None, "promising": promising} | vars(shard.pieces)
 
 
 def _parse_shard(promising: list[Any], lexicon: bytes) -> Result:
@@ -80,10 +84,23 @@ def _parse_shard(promising: list[Any], lexicon: bytes) -> Result:
     return {"triplets": list(map(astuple, triplets)), "skipped": skipped}
 
 
+@lru_cache(maxsize=1)
+def _writer(packed: bytes) -> Writer:
+    return Writer(Terms(*json.loads(packed)))
+
+
+def _write_shard(shard: Shard, terms: bytes) -> Result:
+    return vars(_writer(terms)(shard))
+
+
 def _count_shard(*arguments: Any) -> Result:
     return pack(count_pairs(*arguments))
 
 # %% ../../../nbs/embedding/engine/11_scan.ipynb #94a020e3
+def _encoded(result: Result) -> Encoded:
+    return Encoded(result["words"], result["ids"], result["ends"])
+
+
 class Scan:
     """A corpus after its one pass. Without a `lexicon`, nothing is noted for the parser."""
 
@@ -99,10 +116,29 @@ class Scan:
         tasks = ((stage_name("shard", s, self._lexicon), (s, self._lexicon)) for s in shards)
         self.names = list(workers.run(_read_shard, tasks, stages))
 
-    def shards(self) -> Iterator[Encoded]:
-        """Each shard in its own numbering."""
+    def texts(self) -> Iterator[Shard]:
+        """Each shard as it was read."""
         for shard in map(self.stages.load, self.names):
-            yield Encoded(shard["words"], shard["ids"], shard["ends"])
+            yield Shard(_encoded(shard), shard["definitions"], shard["is_text"])
+
+    def write(self, known: list[str] | None, min_count: int, workers: Workers) -> Terms:
+        """Find the terms, unless `known` is None, and write each shard as words and terms."""
+
+        def propose() -> Result:
+            return {} if known is None else vars(propose_terms(self.texts, known, min_count))
+
+        terms = Terms(
+            **self.stages.reuse(stage_name("terms", self.names, known, min_count), propose)
+        )
+        packed = json.dumps([terms.names, terms.acronyms]).encode()
+        names = (stage_name("tokens", name, packed) for name in self.names)
+        tasks = zip(names, ((shard, packed) for shard in self.texts()), strict=True)
+        self.written = list(workers.run(_write_shard, tasks, self.stages))
+        return terms
+
+    def shards(self) -> Iterator[Encoded]:
+        """Each shard that `write` wrote, in its own numbering."""
+        return map(_encoded, map(self.stages.load, self.written))
 
     def find_triplets(self) -> Iterator[Triplet]:
         """Start parsing. Iterating waits for the triplets."""
@@ -132,6 +168,7 @@ def count_corpus(
     workers: Workers,
     threads: int = 1,
     spill: Spill = IN_MEMORY,
+    contexts: int | None = None,
 ) -> csr_array:
     """The counts of the whole corpus, stored under `name`."""
 
@@ -141,7 +178,8 @@ def count_corpus(
             offsets = np.cumsum([0, *(len(ids) for ids, _ in batch)])
             ids = np.concatenate([ids for ids, _ in batch])
             ends = np.concatenate([ends + offsets[i] for i, (_, ends) in enumerate(batch)])
-            yield stage_name("part", name, number), (ids, ends, len(vocabulary), weights, threads)
+            arguments = ids, ends, len(vocabulary), weights, threads, contexts
+            yield stage_name("part", name, number), arguments
 
     stages, parts = scan.stages, []
 
