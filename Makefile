@@ -3,7 +3,7 @@ BIN := .venv/bin
 LIBRARY := .venv/library
 INSTALLED := .venv/installed
 # Triton exists only for Linux.
-WITHOUT_TRITON := $(if $(filter Linux,$(shell uname)),,--skip_file_glob 08_triton.ipynb)
+WITHOUT_TRITON := $(if $(filter Linux,$(shell uname)),,--skip_file_glob '*_triton.ipynb')
 
 .PHONY: install demo test lint export lab docs check-install poster
 

@@ -10,6 +10,7 @@ parser.read("settings.ini", encoding="utf-8")
 settings = parser["DEFAULT"]
 # settings.ini cannot hold a marker. A CUDA build of torch pins the release that suits it.
 TRITON = "triton>=3.6,<4; sys_platform == 'linux'"
+TRANSFORMERS = "transformers>=5.0,<6"
 
 setup(
     name=settings["lib_name"],
@@ -26,8 +27,9 @@ setup(
     install_requires=settings["requirements"].split(),
     extras_require={
         "cluster": ["dask[distributed]>=2025.1"],
+        "encoders": [TRANSFORMERS],
         "gpu": [TRITON],
-        "dev": [*settings["dev_requirements"].split(), TRITON],
+        "dev": [*settings["dev_requirements"].split(), TRITON, TRANSFORMERS],
     },
     entry_points={
         "console_scripts": settings["console_scripts"].split(),

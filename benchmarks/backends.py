@@ -2,7 +2,7 @@
 
 python -m benchmarks.backends [MATRIX.npz] [--out FILE.json]
 
-It needs only numpy, scipy, numba, torch and lazy-loader.
+It needs only numpy, scipy, numba and torch.
 """
 
 import argparse

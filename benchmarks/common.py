@@ -14,14 +14,14 @@ import psutil
 from drcove.corpus.documents import Document
 from drcove.corpus.reading import Corpus, read_corpus
 from drcove.corpus.tokens import tokenize
-from drcove.evaluation.data import data_file
+from drcove.evaluation.gold import ohsumed_file
 
 RESULTS = Path(__file__).parents[1] / "nbs" / "experiments" / "results"
 BENCH_SIZE = 16_337
 
 
 def bench_file() -> Path:
-    return data_file("pubmed/ohsumed.jsonl.gz")
+    return ohsumed_file()
 
 
 def bench_corpus() -> Corpus:

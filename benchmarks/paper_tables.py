@@ -12,7 +12,7 @@ from drcove.knowledge.extraction import extract_triplets
 
 
 def main() -> None:
-    tokens, triplets = tokens_of(bench_corpus()), extract_triplets(bench_corpus())
+    tokens, triplets = tokens_of(bench_corpus()), extract_triplets(bench_corpus(), infer=False)
     frames = []
     for number, (window, dim) in enumerate(product((5, 10), (100, 200)), 1):
         glove = DRCoVe("glove", window=window, dim=dim).fit(tokens)

@@ -86,7 +86,7 @@ def train_peer(peer: Peer, tokens: Tokens, seed: int, binaries: Path | None = No
     cached = pooch.os_cache("drcove") / "peers" / f"{key}.npz"
     if not cached.exists():
         with tempfile.TemporaryDirectory() as work:
-            if peer.family in GENSIM:
+            if peer.family.startswith(GENSIM):
                 words, matrix = _gensim(peer, tokens, seed)
             elif peer.family == "hyperhyper":
                 words, matrix = _hyperhyper(peer, tokens, Path(work))

@@ -1,161 +1,133 @@
 """How good the triplets are, and how long they take: `python -m benchmarks.triplets`."""
 
-import argparse
 import json
-import os
-import platform
 import random
+import re
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import RESULTS, bench_corpus
-from drcove.core.files import read_jsonl
+from benchmarks.confidence import abstracts, is_held_out, names
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
-from drcove.evaluation.data import data_file
+from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.candidates import find_abbreviations, find_candidates, split_sentences
-from drcove.knowledge.extraction import extract_triplets, parse_candidates
-from drcove.knowledge.lexicon import WORD, Lexicon, Term, default_lexicon
+from drcove.knowledge.extraction import extract_triplets
+from drcove.knowledge.lexicon import WORD, default_lexicon
 from drcove.knowledge.ontologies import Kind
+from drcove.knowledge.pairs import by_pair
 from drcove.knowledge.repository import Repository, Triplet
 
-PEER_SIZE, SAMPLE_SIZE, SEED = 2_000, 100, 2019
-Pairs = set[tuple[str, str]]
-T = TypeVar("T")
+ON_SYMPTOMS = re.compile(r"(?i)\bsymptoms|manifestations|present(ed|ing|s)? with|clinical features")
+SAMPLE_SIZE, SEED = 60, 2027
 
 
-def _pairs(left: str, right: str, lexicon: Lexicon, short: dict[str, Term]) -> Pairs:
-    """Every disease that the lexicon finds in `left` with every symptom in `right`."""
-    diseases, symptoms = (
-        {term.name for _, _, term in lexicon.find(WORD.findall(text), short) if kind in term.kind}
-        for text, kind in ((left, Kind.DISEASE), (right, Kind.SYMPTOM))
-    )
-    return set(product(diseases, symptoms))
+class Gold(NamedTuple):
+    """A marked pair, in the labeller's words, and the group that it also counts in."""
+
+    disease: str
+    symptom: str
+    group: str
 
 
-def co_mentions(document: Document, lexicon: Lexicon) -> Pairs:
+Labelled = list[tuple[Document, list[Gold]]]
+
+
+def thor(split: str) -> Labelled:
+    def gold(record: dict[str, Any]) -> Iterator[Gold]:
+        for each in record["relations"]:
+            ends = (record["text"][slice(*each[f"{end}_span"])] for end in ("disease", "symptom"))
+            group = "one sentence" if each["same_sentence"] else "across sentences"
+            yield Gold(next(ends), next(ends), group)
+
+    return [(Document(r["id"], r["text"]), list(gold(r))) for r in thor_texts(split)]
+
+
+def sample() -> Labelled:
+    """Held-out abstracts that speak of symptoms, with their model-labelled pairs."""
+    pool = [d for d in abstracts().values() if is_held_out(d) and ON_SYMPTOMS.search(d.text)]
+    seen = (RESULTS / "triplets-development.txt").read_text().split()
+    pool, gold = [each for each in pool if each.id not in seen], defaultdict(list)
+    columns = ["document", "disease", "symptom", "kind"]
+    for _, row in read_table(RESULTS / "triplets-labels.tsv", columns):
+        gold[row["document"]].append(Gold(row["disease"], row["symptom"], f"{row['kind']}s"))
+    return [(each, gold[each.id]) for each in random.Random(SEED).sample(pool, SAMPLE_SIZE)]
+
+
+def co_mentions(document: Document) -> Repository:
     """The baseline: every disease with every symptom in its sentence."""
+    lexicon, found = default_lexicon(), []
     short = find_abbreviations(document.text, lexicon)
-    found = (_pairs(text, text, lexicon, short) for text in split_sentences(document.text))
-    return {
-        (disease, symptom) for pairs in found for disease, symptom in pairs if disease != symptom
-    }
+    for sentence in split_sentences(document.text):
+        terms = [each.term for each in lexicon.find(WORD.findall(sentence), short)]
+        found += [
+            Triplet(d.name, "", s.name)
+            for d, s in product(terms, terms)
+            if Kind.DISEASE in d.kind and Kind.SYMPTOM in s.kind and d != s
+        ]
+    return Repository(found)
 
 
-def rules(document: Document, lexicon: Lexicon) -> Pairs:
-    """The pairs that drcove extracts."""
-    return set(extract_triplets([document], lexicon).counts())
+METHODS: dict[str, Callable[[Document], Repository]] = {
+    "drcove": lambda document: extract_triplets([document]),
+    "rules alone": lambda document: extract_triplets([document], infer=False),
+    "co-mention": co_mentions,
+}
 
 
-def score(
-    texts: list[dict[str, Any]], method: Callable[[Document, Lexicon], Pairs], lexicon: Lexicon
-) -> dict[str, list[int]]:
-    """Hits and totals of a method on annotated texts."""
-    hits: Counter[str] = Counter()
-    totals: Counter[str] = Counter()
-    for record in texts:
-        text, gold = record["text"], set()
-        found = method(Document(record["id"], text), lexicon)
-        short = find_abbreviations(text, lexicon)
-        for relation in record["relations"]:
-            ends = [text[slice(*relation[f"{end}_span"])] for end in ("disease", "symptom")]
-            pairs = _pairs(ends[0], ends[1], lexicon, short)
-            gold |= pairs
-            groups = {
-                "recall, one sentence, ends known": relation["same_sentence"] and pairs,
-                "recall, one sentence": relation["same_sentence"],
-                "recall, all": True,
+def score(texts: Labelled, method: Callable[[Document], Repository]) -> dict[str, list[int]]:
+    """Hits and totals. A text's pair of concepts counts once, at its highest confidence."""
+    outcomes: Counter[tuple[str, bool]] = Counter()
+    for document, gold in texts:
+        found: set[Gold] = set()
+        for triplets in by_pair(method(document)).values():
+            right = {
+                each
+                for each, t in product(gold, triplets)
+                if names(each.symptom, t.symptom, document.text)
+                and names(each.disease, t.disease, document.text)
             }
-            for group in filter(groups.get, groups):
-                hits[group] += bool(pairs & found)
-                totals[group] += 1
-        hits["precision"] += len(found & gold)
-        totals["precision"] += len(found)
-    return {group: [hits[group], totals[group]] for group in sorted(totals)}
+            found |= right
+            outcomes["precision", bool(right)] += 1
+            if confidence := max(t.confidence or 0 for t in triplets):
+                band = ("below 0.8", "0.8 to 0.9", "from 0.9")[
+                    (confidence >= 0.8) + (confidence >= 0.9)
+                ]
+                outcomes[f"precision, confidence {band}", bool(right)] += 1
+        outcomes.update(
+            (name, g in found) for g in gold for name in ("recall", f"recall, {g.group}")
+        )
+    measures = sorted({name for name, _ in outcomes})
+    return {m: [outcomes[m, True], outcomes[m, True] + outcomes[m, False]] for m in measures}
 
 
-def _timed(job: Callable[[], T]) -> tuple[T, float]:
-    start = time.process_time()
-    return job(), round(time.process_time() - start, 2)
-
-
-def _matcher_seconds(documents: list[Document], lexicon: Lexicon) -> float:
-    """The peer: spaCy's tokenizer and PhraseMatcher, which only find the terms."""
-    import spacy
-    from spacy.matcher import PhraseMatcher
-
-    nlp = spacy.blank("en")
-    matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
-    matcher.add("term", [nlp.make_doc(term) for term in lexicon.terms()])
-    return _timed(lambda: [matcher(nlp.make_doc(document.text)) for document in documents])[1]
-
-
-def bench() -> tuple[Repository, dict[str, Any]]:
-    """The triplets of the bench corpus, and the CPU time of each stage."""
-    documents = list(bench_corpus())
-    seconds = {}
-    lexicon, seconds["lexicon"] = _timed(default_lexicon)
-
-    def search(part: list[Document]) -> list[Any]:
-        return [found for document in part for found in find_candidates(document, lexicon)]
-
-    first, own = _timed(lambda: search(documents[:PEER_SIZE]))
-    rest, others = _timed(lambda: search(documents[PEER_SIZE:]))
-    seconds["candidates"] = round(own + others, 2)
-    repository, seconds["parsing"] = _timed(lambda: Repository(parse_candidates(first + rest)[0]))
-    return repository, {
-        "documents": len(documents),
-        "sentences": sum(len(split_sentences(document.text)) for document in documents),
-        "parsed": len(first + rest),
+def bench() -> dict[str, Any]:
+    """What the bench corpus yields, and the CPU time on one thread."""
+    documents, start = list(bench_corpus()), time.process_time()
+    with threadpool_limits(1):
+        repository = extract_triplets(documents)
+    return {
+        "seconds": round(time.process_time() - start, 1),
+        "sentences": sum(len(split_sentences(each.text)) for each in documents),
+        "parsed": sum(len(find_candidates(each, default_lexicon())) for each in documents),
         "triplets": len(repository),
-        "pairs": len(repository.counts()),
-        "seconds": seconds,
-        "peer": {
-            "documents": PEER_SIZE,
-            "drcove": own,
-            "spacy": _matcher_seconds(documents[:PEER_SIZE], lexicon),
-        },
-        "machine": f"{platform.machine()} {platform.system()}, {os.cpu_count()} cores",
+        "inferred": sum(triplet.inferred for triplet in repository),
+        "pairs": len(by_pair(repository)),
     }
-
-
-def _labels_fit(sample: list[Triplet]) -> bool:
-    names = ["document", "disease", "relation", "symptom"]
-    rows = read_table(RESULTS / "triplets-labels.tsv", names)
-    labelled = [[row[name] for name in names] for _, row in rows]
-    return labelled == [[getattr(triplet, name) for name in names] for triplet in sample]
 
 
 def main() -> None:
-    """Write triplets-scores.json, or with --sheet the sample to label."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sheet", help="only write the sample, with its sentences, to this file")
-    sheet = parser.parse_args().sheet
-    with threadpool_limits(1):
-        repository, figures = bench()
-    sample = random.Random(SEED).sample(repository.triplets, SAMPLE_SIZE)
-    if sheet:
-        return Repository(sample).save(sheet)
-    if not _labels_fit(sample):
-        raise SystemExit("The sample has changed. Label a new one, from --sheet FILE.tsv.")
-    texts = [record for _, record in read_jsonl(data_file("gold/thor-texts.jsonl.gz"))]
-    thor = {
-        split: {
-            name: score(
-                [text for text in texts if text["split"] == split], method, default_lexicon()
-            )
-            for name, method in (("rules", rules), ("co-mention", co_mentions))
-        }
-        for split in ("train", "valid")
-    }
-    report = json.dumps({"thor": thor, "bench": figures}, indent=1)
-    (RESULTS / "triplets-scores.json").write_text(report + "\n", encoding="utf-8")
-    print(report)
+    """Write triplets-scores.json."""
+    results = {"bench": bench()}
+    for name, texts in {"THOR valid": thor("valid"), "abstracts": sample()}.items():
+        results[name] = {method: score(texts, each) for method, each in METHODS.items()}
+    (RESULTS / "triplets-scores.json").write_text(json.dumps(results, indent=1) + "\n")
+    print(results)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,6 @@ __all__ = []
 # %% ../nbs/core/00_package.ipynb #172d1382
 from importlib import import_module
 
-import lazy_loader
-
 # %% ../nbs/core/00_package.ipynb #f30aee65
 _HOMES = {
     "core.errors": ["InputError"],
@@ -29,10 +27,17 @@ _HOMES = {
     "compose.relations": ["RelationClassifier"],
     "compose.sentiment": ["SentimentClassifier"],
 }
-_find, __dir__, __all__ = lazy_loader.attach("drcove", submod_attrs=_HOMES)
+_MODULES = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> object:
     if name == "__version__":
         return import_module("importlib.metadata").version("drcove")
-    return _find(name)
+    if name not in _MODULES:
+        raise AttributeError(f"module 'drcove' has no attribute {name!r}")
+    return getattr(import_module(f"drcove.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -24,3 +24,4 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="an OBO file, a table of term and type, or 'default'; can be repeated",
     )
+    parser.add_argument("--relate", nargs=2, metavar="TYPE", help="the two types to relate")

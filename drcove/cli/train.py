@@ -28,6 +28,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "learning_rate": {"type": float, "help": "AdaGrad's eta (the preset's)"},
     "seed": {"type": int, "help": "the same seed gives the same model (0)"},
     "terms": {"action": argparse.BooleanOptionalAction, "help": "vectors for terms (the preset's)"},
+    "prior": {"metavar": "SOURCE", "help": "vectors, a model, a spaCy model or an encoder to add"},
     "threads": {"type": int, "help": "cores to use (all)"},
     "device": {"choices": ["auto", "cpu", "cuda", "mps"]},
     "backend": {"choices": ["auto", "plain", "numba", "torch", "triton"]},
@@ -52,7 +53,7 @@ def _train(args: argparse.Namespace) -> None:
     from drcove.corpus.reading import read_corpus
 
     out = Path(args.out).expanduser().resolve()
-    options = {name: getattr(args, name) for name in ("preset", "lexicon", *_OPTIONS)}
+    options = {name: getattr(args, name) for name in ("preset", "lexicon", "relate", *_OPTIONS)}
     options["stages"] = Path(args.stages or f"{out}.stages").expanduser().resolve()
     if options["stages"].is_relative_to(out):
         raise InputError(f"--stages lies inside {args.out}. Choose a folder outside the model.")

@@ -181,7 +181,11 @@ def _writable(cell: object) -> str:
 
 
 def write_table(
-    path: StrPath, columns: Sequence[str], rows: Iterable[Iterable[object]], overwrite: bool = False
+    path: StrPath,
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    overwrite: bool = False,
+    encoding: str = "utf-8",
 ) -> None:
     """Write a header and `rows`, each a sequence of cells in the order of `columns`."""
     name = str(path).lower()
@@ -189,7 +193,7 @@ def write_table(
     opener = gzip.open if name.endswith(".gz") else open
     with (
         atomic_file(path, overwrite) as scratch,
-        opener(scratch, "wt", encoding="utf-8", errors="replace", newline="") as file,
+        opener(scratch, "wt", encoding=encoding, errors="replace", newline="") as file,
     ):
         writer = csv.writer(file, delimiter="," if is_csv else "\t", lineterminator="\n")
         writer.writerows(map(_writable, row) for row in chain([columns], rows))

@@ -112,7 +112,7 @@ FORMATS = [
     ),
     Format(
         "a table of triplets",
-        _header(lambda keys: {"relation", "document", "sentence"} <= {*keys}),
+        _header(lambda keys: "sentence" in keys and bool({"relation", "documentids"} & {*keys})),
         advice="Give it as --triplets, beside the texts.",
         is_output=True,
     ),

@@ -39,7 +39,7 @@ def with_requirements(names):
 
 
 def test_it_runs_with_only_numpy_scipy_numba_and_torch(tmp_path):
-    kept = {"drcove", *with_requirements(["numpy", "scipy", "numba", "torch", "lazy-loader"])}
+    kept = {"drcove", *with_requirements(["numpy", "scipy", "numba", "torch"])}
     owners = packages_distributions()
     absent = {name for name in owners if kept.isdisjoint(map(canonicalize_name, owners[name]))}
     absent -= {"benchmarks", *sys.stdlib_module_names}

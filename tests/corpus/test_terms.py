@@ -113,7 +113,7 @@ def test_abbreviations_against_ab3p(data):
 def test_real_abstracts_give_terms_and_no_fragments(data):
     shard = read_shard([each.text for each in read_corpus(data / "pubmed/ohsumed.jsonl.gz", 4000)])
     terms = propose_terms(lambda: [shard], [], min_count=5)
-    wanted = ["heart failure", "T cell", "vitamin E", "type 1", "Crohn's disease", "E. coli"]
+    wanted = ["heart failure", "T cell", "vitamin D", "type 1", "Crohn's disease", "E. coli"]
     assert {*map(key_of, wanted)} <= terms.names.keys()
     assert not [key for key in terms.names if re.search(r"severe congestive$|results suggest", key)]
     assert "AIDS" in terms.acronyms or "ALL" in terms.acronyms

@@ -108,7 +108,7 @@ def test_the_smallest_and_largest_dimension(preset, dim):
         (None, ["--dim=0"], "dim is 0"),
         (None, ["--dim=1000000"], "GB"),
         (None, ["--dim=200", "--memory=0.002"], "GB"),
-        (None, ["--dim=8", "--learning-rate=100"], "diverged"),
+        (None, ["--dim=8", "--learning-rate=100"], "at most 1"),
         (None, ["--dim=8", "--learning-rate=1e6", "--preset=paper"], "diverged"),
         (None, ["--dim=8", "--learning-rate=nan"], "learning_rate is nan"),
         (None, ["--preset=glove", "--lexicon=default"], "no triplets"),

@@ -12,6 +12,7 @@ import pytest
 
 from drcove import DRCoVe, InputError
 from drcove.corpus.documents import TOY_CORPUS
+from drcove.embedding.backends import Backend
 from drcove.embedding.engine import bands, cpu, run, scan
 from drcove.embedding.engine.stages import open_stages, stage_name
 
@@ -43,7 +44,7 @@ def test_worker_processes_give_the_same_bytes(mixed):
 
 
 def test_a_small_budget_sends_matrices_to_disk(texts, monkeypatch):
-    roomy, mapped = DRCoVe(dim=8, pull=0, threads=1).fit(texts), []
+    roomy, mapped = DRCoVe(dim=8, pull=0, threads=1, objective="contrast").fit(texts), []
     whole = bands.Collector.array
 
     def watched(self):
@@ -52,12 +53,15 @@ def test_a_small_budget_sends_matrices_to_disk(texts, monkeypatch):
         return array
 
     monkeypatch.setattr(bands.Collector, "array", watched)
-    tight = DRCoVe(dim=8, pull=0, threads=1, memory=0.0025).fit(texts)
+    tight = DRCoVe(dim=8, pull=0, threads=1, objective="contrast", memory=0.0025).fit(texts)
     assert {(np.dtype(float), True), (cpu.CELL, True)} <= set(mapped)
     assert result(tight) == result(roomy)
 
 
-def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(texts, tmp_path, monkeypatch):
+@pytest.mark.parametrize("objective", ["passages", "contrast"])
+def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(
+    texts, tmp_path, monkeypatch, objective
+):
     done = set()
 
     def watch(owner, name, stage):
@@ -68,14 +72,15 @@ def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(texts, tmp_pa
     watch(scan, "_count_shard", "count")
     watch(run, "starting_vectors", "start")
     watch(cpu.CpuTrainer, "epoch", "train")
+    watch(Backend, "passage_epoch", "train")
     (tmp_path / "notes.txt").write_text("mine")
-    options = {"dim": 8, "pull": 0, "threads": 1, "device": "cpu"}
+    options = {"dim": 8, "pull": 0, "threads": 1, "device": "cpu", "objective": objective}
     edited = [texts[0].replace("t0", "t1"), *texts[1:]]
     for corpus, change, expected in [
         (texts, {}, {"read", "count", "start", "train"}),
         (texts, {}, set()),
-        (texts, {"topics": 2}, set()),
-        (texts, {"epochs": 6}, {"train"}),
+        (texts, {"topics": 2}, {"train"} if objective == "passages" else set()),
+        (texts, {"epochs": 14}, {"train"}),
         (texts, {"epochs": 2}, {"train"}),
         (texts, {"learning_rate": 0.1}, {"train"}),
         (texts, {"dim": 6}, {"start", "train"}),

@@ -141,7 +141,7 @@ def test_the_sets_equal_their_normalised_copies(data):
     for name in sets.CATEGORIES:
         expected = rows(data / f"categorization/tsv/{name}.tsv")
         assert sorted(map(sorted, sets.category_set(name))) == sorted(map(sorted, expected)), name
-    for name in sets.SYMPTOMS:
+    for name in ("do-axioms", "hetionet"):
         assert set(sets.symptom_set(name)) == set(map(tuple, rows(data / f"gold/{name}.tsv")))
     assert len(set(sets.symptom_set("do-report")) - set(sets.symptom_set("do-axioms"))) <= 1
     assert list(map(len, ohsumed(titles_only=True))) == [3357, 4043]

@@ -51,7 +51,7 @@ def test_the_package_imports_only_its_requirements():
     (settings := ConfigParser()).read(ROOT / "settings.ini")
     required = {re.split("[<>=]", each)[0] for each in settings["DEFAULT"]["requirements"].split()}
     required.add("llvmlite")  # numba pins the release that it needs
-    optional, owners = {"triton", "dask", "distributed"}, packages_distributions()
+    optional, owners = {"triton", "dask", "distributed", "transformers"}, packages_distributions()
     used = {name[0] for path in (ROOT / "drcove").rglob("*.py") for name in imports(path)}
     foreign = used - sys.stdlib_module_names - optional - {"drcove"}
     assert {

@@ -90,7 +90,7 @@ def test_obo_gives_current_terms_and_exact_synonyms(tmp_path, content):
         ("", "holds no terms"),
         ("term\ttype\n", "holds no terms"),
         ("cholera\ndengue\n", "line 1"),
-        ("term\ttype\ncholera\tgerm\n", "line 2.*'germ'"),
+        ("term\ttype\ncholera\tgerm\n", "no diseases.*--relate"),
         ("term\ttype\n\tdisease\n", "line 2"),
         ("[Term]\nid: GO:1\nname: mitosis\n", "no term whose id starts with DOID"),
         ("cholera\tdisease\n", "no symptoms.*--lexicon default"),

@@ -38,7 +38,7 @@ STATEMENTS = {
     "The anemia was secondary to malaria.": {"malaria": "anemia"},
     "Malaria-induced anemia is common.": {"malaria": "anemia"},
     "We studied dengue-related bleeding.": {"dengue": "bleeding"},
-    "Dengue virus infection can lead to shock.": {"dengue": "shock"},
+    "Dengue virus infection can lead to shock.": {"dengue virus infection": "shock"},
     "Cholera is known to cause dehydration.": {"cholera": "dehydration"},
     "Cholera is rare and causes dehydration.": {"cholera": "dehydration"},
     "Cholera not only causes diarrhea but also vomiting.": {"cholera": "diarrhea, vomiting"},
@@ -121,6 +121,18 @@ STATEMENTS = {
     },
     "Dengue and malaria cause fever.": {"dengue": "fever", "malaria": "fever"},
     "Unlike cholera, malaria causes fever.": {"malaria": "fever"},
+    "Cholera causes diarrhea instead of fever.": {"cholera": "diarrhea"},
+    "Dengue causes muscle and joint pains.": {"dengue": "muscle pain, joint pain"},
+    "Dengue in a town\nThe commonest symptom was fever, followed by nausea in 28.3%.": {
+        "dengue": "fever, nausea"
+    },
+    "Cholera\nThe symptoms of the illness range from diarrhoea to shock.": {
+        "cholera": "diarrhea, shock"
+    },
+    "Dengue, which mosquitoes spread in the tropics, causes rash.": {"dengue": "rash"},
+    "Dengue in a town\nDengue was common. Symptoms of measles were cough and rash.": {
+        "measles": "cough, rash"
+    },
     "Malaria, but not cholera, causes fever.": {"malaria": "fever"},
     "Malaria causes anemia, and anemia causes fatigue.": {"malaria": "anemia", "anemia": "fatigue"},
 }
@@ -175,6 +187,14 @@ SILENT = [
     "Drugs for malaria cause nausea.",
     "Cancer causes pain clinics to fill.",
     "Malaria is common. Fever is too.",
+    "Dengue symptoms: fever: none, headache: no.",
+    "We failed to show that malaria causes rash.",
+    "It is a myth that influenza causes diarrhea.",
+    "Dengue in a town\nSymptoms did not include fever or rash.",
+    "Dengue in a town\nNo patient presented with fever or rash.",
+    "A trial of a dengue vaccine\nThe most common adverse events were headache and myalgia.",
+    "Dengue in a town\nPatients who had fever or cough were excluded.",
+    "Dengue in a town\nSymptoms were assessed with a pain scale and a fatigue score.",
 ]
 
 
