@@ -62,7 +62,9 @@ def prepare(notebook: nbformat.NotebookNode, order: int) -> None:
 def stage(folder: Path) -> None:
     """Fill `folder` with what Quarto reads. MathJax comes along, so the site works offline."""
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(ROOT / "nbs", folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    shutil.copytree(
+        ROOT / "nbs", folder, ignore=shutil.ignore_patterns(".*", "__pycache__", "assets")
+    )
     mathjax = files("mathjax") / "static" / "mathjax"
     (folder / "mathjax").mkdir()
     for file in (mathjax / "es5" / "tex-svg-full.js", mathjax / "LICENSE"):

@@ -7,10 +7,8 @@ __all__ = ['add_commands']
 
 # %% ../../nbs/cli/05_triplets.ipynb #46a7b506
 import argparse
-from pathlib import Path
 
-from .arguments import add_corpus_arguments, add_force
-from ..core.errors import InputError
+from .arguments import add_corpus_arguments, add_triplet_outputs, check_apart
 from ..core.progress import show
 from ..core.storage import check_output
 
@@ -21,11 +19,7 @@ def _triplets(args: argparse.Namespace) -> None:
     from drcove.knowledge.lexicon import load_lexicon
     from drcove.knowledge.pairs import by_document, by_pair, save_pairs
 
-    if (
-        args.pairs
-        and Path(args.pairs).expanduser().resolve() == Path(args.out).expanduser().resolve()
-    ):
-        raise InputError("--out and --pairs name the same file. Give each its own.")
+    check_apart(args)
     for path in filter(None, (args.out, args.pairs)):
         check_output(path, args.force)
     lexicon = load_lexicon(args.lexicon, args.relate)
@@ -45,7 +39,5 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     """Add `triplets`."""
     parser = commands.add_parser("triplets", help="find disease-symptom triplets in a corpus")
     add_corpus_arguments(parser)
-    parser.add_argument("--out", required=True, metavar="FILE.tsv", help="the table to write")
-    parser.add_argument("--pairs", metavar="FILE.csv", help="also write a row for each pair")
-    add_force(parser)
+    add_triplet_outputs(parser)
     parser.set_defaults(run=_triplets)

@@ -43,7 +43,7 @@ def _entry(vectors: Vectors, word: str, term: str) -> str | None:
 
 def pretrained(vectors: Vectors | None, words: Sequence[tuple[str, str]]) -> Tensor:
     """One row for each word and its term, if any. Without vectors, a single column of zeros."""
-    if vectors is None:
+    if vectors is None or isinstance(vectors, nn.Module):
         return torch.zeros(len(words), 1)
     table = np.zeros((len(words), vectors.vector_size), np.float32)
     for row, (word, term) in enumerate(words):
@@ -71,12 +71,17 @@ class Tokens:
     arcs: Tensor
     features: Tensor
     counts: Tensor
+    sentences: tuple[tuple[tuple[str, ...], list[int]], ...] = ()  # and the words' places there
 
 
-def join(runs: Sequence[Tokens]) -> Tokens:
-    """One run out of several that were encoded together."""
+def join(runs: Sequence[Tokens], device: torch.device) -> Tokens:
+    """One run out of several that were encoded together, with a table of its own."""
     columns = zip(*((t.rows, t.words, t.arcs, t.features, t.counts) for t in runs), strict=True)
-    return Tokens(runs[0].table, *map(torch.cat, columns))
+    rows, words, arcs, features, counts = map(torch.cat, columns)
+    parts = runs[0].table[rows], torch.arange(len(rows)), words, arcs, features, counts
+    table, *rest = (part.to(device) for part in parts)
+    sentences = tuple(each for run in runs for each in run.sentences)
+    return Tokens(table, *rest, sentences=sentences)  # type: ignore[misc]
 
 # %% ../../nbs/compose/05_words.ipynb #f10842e2
 @dataclass(frozen=True)
@@ -129,18 +134,19 @@ def dropout(x: Tensor, share: float, training: bool) -> Tensor:
 
 
 class WordLayer(nn.Module):
-    """The vector, of size `n`, of each word in a run."""
+    """The vector, of size `n`, of each word in a run. `vectors` may be an encoder's."""
 
     def __init__(self, index: WordIndex, vectors: Vectors | None, n: int, noise: float) -> None:
         super().__init__()
-        self.noise = noise
+        self.noise, self.encoder = noise, vectors if isinstance(vectors, nn.Module) else None
         self.Q = nn.Linear(1 if vectors is None else vectors.vector_size, n, bias=False)
         self.L = nn.Parameter(0.01 * torch.randn(len(index.words) + 1, n))
         self.e = nn.Parameter(0.01 * torch.randn(len(index.features) + 1, n))
 
     def forward(self, tokens: Tokens) -> Tensor:
-        v = dropout(tokens.table[tokens.rows], self.noise, self.training)
-        shown = dropout(torch.ones(len(tokens.features)), self.noise, self.training)
+        v = self.encoder(tokens.sentences) if self.encoder else tokens.table[tokens.rows]
+        v = dropout(v, self.noise, self.training)
+        shown = dropout(v.new_ones(len(tokens.features)), self.noise, self.training)
         starts = tokens.counts.cumsum(0) - tokens.counts
         features = nn.functional.embedding_bag(
             tokens.features, self.e, starts, mode="sum", per_sample_weights=shown

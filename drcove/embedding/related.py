@@ -15,6 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core.errors import InputError
+from ..corpus.tokens import STOP_WORDS
 from .terms import rows_matrix
 from ..knowledge.lexicon import default_lexicon, name_key
 from ..knowledge.pairs import by_document, by_pair
@@ -55,7 +56,8 @@ class Relations:
 
     def concept(self, name: str) -> str:
         """The concept of a name: that of the triplets, or else that of the built-in lexicon."""
-        known = default_lexicon().concept(name)
+        lexicon = default_lexicon()
+        known = lexicon.concept(name) or (name not in STOP_WORDS and lexicon.concept(name.upper()))
         return self._concepts.get(name_key(name), known.name if known else plain_name(name))
 
     @cached_property

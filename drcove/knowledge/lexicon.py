@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['WORD', 'word_key', 'name_key', 'Term', 'Mention', 'Sieve', 'Concept', 'Lexicon', 'default_lexicon', 'read_lexicon',
-           'load_lexicon', 'known_terms']
+           'load_lexicon', 'every_type', 'known_terms']
 
 # %% ../../nbs/knowledge/03_lexicon.ipynb #b6281d45
 import os
@@ -247,14 +247,21 @@ class Lexicon:
         """The terms among `words`. `short` takes the place of the lexicon's abbreviations."""
         return _find(self._tree, words, self.abbreviations if short is None else short)
 
+    def types(self) -> set[str]:
+        """The types that its terms have."""
+        return {type for concept in self._concepts.values() for type in concept.types}
+
     def concept(self, name: str) -> Concept | None:
         """The concept that a term or an abbreviation names, if it is known."""
         keys = name_key(self.abbreviations[name].name if name in self.abbreviations else name)
         if (own := self._concepts.get(keys)) is None:
             return None
         main = self._concepts.get(name_key(own.name), own)
+        keys = name_key(own.name) or keys
         listed = self._tree.longest([*keys, "  "], 0)
-        name = main.name or own.name or (listed.term.name if listed else plain_name(name))
+        name = main.name or (
+            listed.term.name if listed and listed.end == len(keys) else own.name or plain_name(name)
+        )
         return Concept(name, main.id or own.id, own.types)
 
     def __repr__(self) -> str:
@@ -391,6 +398,13 @@ def load_lexicon(
     if idle := sorted({entry.type for entry in entries if entry.type and not entry.kind}):
         remark(f"No triplets are sought for the type {', '.join(idle[:5])}. See --relate.")
     return lexicon
+
+# %% ../../nbs/knowledge/03_lexicon.ipynb #58b82322
+def every_type(paths: Iterable[StrPath]) -> Lexicon:
+    """A lexicon that finds all the terms of `paths`, whatever their types."""
+    sources = (_default_entries() if path == "default" else _file_entries(path) for path in paths)
+    typed = ((e, t) for e in chain.from_iterable(sources) for t in _types(e) or [""])
+    return Lexicon(e._replace(kind=Kind.EITHER if t else e.kind, type=t) for e, t in typed)
 
 # %% ../../nbs/knowledge/03_lexicon.ipynb #2df4f9f6
 def known_terms(lexicon: Lexicon | None, triplets: Repository | None) -> list[str]:

@@ -17,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from ..core.errors import InputError
+from ..knowledge.pairs import by_document, by_pair, with_concepts
 from ..knowledge.repository import Repository, plain_name
 from .queries import unit
 from .word_vectors import WordVectors
@@ -124,12 +125,12 @@ def _strongest_pairs(
 ) -> dict[tuple[str, str], int]:
     if isinstance(diseases, str):
         diseases = [diseases]
-    commonest = Counter(triplet.disease for triplet in triplets).most_common(8)
+    commonest = Counter(t.disease_concept for t in with_concepts(triplets)).most_common(8)
     pairs: dict[tuple[str, str], int] = {}
     for disease in map(plain_name, diseases or [name for name, _ in commonest]):
-        if not (own := triplets.trace(disease)):
-            raise InputError(f"No triplet has the disease {disease!r}. See triplets.to_frame().")
-        pairs.update(own.counts().most_common(symptoms))
+        if not (own := by_pair(triplets.trace(disease))):
+            raise InputError(f"No triplet has the disease {disease!r}. See triplets.pairs().")
+        pairs |= {pair: len(by_document(own[pair])) for pair in list(own)[:symptoms]}
     if not pairs:
         raise InputError("There are no triplets to draw. Train on text that names symptoms.")
     return pairs

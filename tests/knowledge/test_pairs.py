@@ -41,7 +41,8 @@ def test_an_inferred_triplet_keeps_both_sentences_through_a_file(triplets, tmp_p
     triplets.save(tmp_path / "t.tsv")
     (found,) = read_triplets(tmp_path / "t.tsv").trace("malaria", "diarrhoea")
     assert (found.inferred, found.context) == (True, "Malaria in a port")
-    assert found.sentence.startswith("The most common") and 0.75 <= found.confidence <= 1
+    assert found.sentence.startswith("The most common")
+    assert 0.75 <= found.confidence <= 1
     assert read_triplets(tmp_path / "t.tsv").pairs().equals(triplets.pairs())
 
 
@@ -91,7 +92,8 @@ def test_a_papers_drug_is_not_given_its_patients_symptoms(tmp_path):
 
 def test_one_file_cannot_be_both_tables(cli, tmp_path):
     status, _, errors = cli("triplets", "c.txt", "--out", tmp_path / "a", "--pairs", tmp_path / "a")
-    assert status == 1 and "same file" in errors
+    assert status == 1
+    assert "same file" in errors
 
 
 def test_training_gives_the_weights_in_the_book():

@@ -31,7 +31,9 @@ def open_page(browser):
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url == path.as_uri() or trouble.append(r.url))
+        page.on(
+            "request", lambda r: r.url.startswith((path.as_uri(), "blob:")) or trouble.append(r.url)
+        )
         page.goto(path.as_uri())
         return page
 

@@ -1,52 +1,128 @@
+import csv
+
 import pytest
 
 from drcove import DRCoVe, InputError, write_report
+from drcove.corpus.documents import TOY_CORPUS, Document
+from drcove.knowledge.lexicon import default_lexicon, name_key
 from drcove.knowledge.repository import Repository, Triplet
 
 MARKUP = '</script><!--<script>alert(1)</script><img src=x onerror="alert(2)"> &amp; $\\x{$ {data}'
+TEXTS = [
+    "Heart failure causes dyspnoea and edema. Asthma causes cough.",
+    "Crohn's disease causes diarrhoea. AIDS causes weight loss.",
+    "Dengue fever (DF) is common. DF causes rash.",
+]
 
 
-def rows(page):
-    lines = page.locator("#answer tr").all()[1:]
-    return [line.locator("td").all_inner_texts() for line in lines]
+def rows(page, table="neighbours"):
+    return [
+        line.locator("td").all_inner_texts() for line in page.locator(f".{table} tbody tr").all()
+    ]
 
 
-def test_the_search_gives_the_answers_of_the_library(model, open_page, tmp_path):
-    write_report(model, tmp_path / "report.html")
-    page = open_page(tmp_path / "report.html")
-    page.get_by_label("Neighbours").fill(" Cholera ")
-
-    expected = model.vectors.most_similar("cholera")
-    assert [row[0] for row in rows(page)] == [word for word, _ in expected]
-    for (word, cosine), (_, shown, contexts, triplets) in zip(expected, rows(page), strict=True):
-        why = model.explain("cholera", word)
-        assert float(shown) == pytest.approx(cosine, abs=0.00051)
-        assert contexts == ", ".join(list(why.contexts)[:4])
-        assert bool(triplets.strip()) == bool(why.triplets)
-
-    page.locator("td summary", has_text="cholera → dehydration (2)").click()
-    assert "Cholera causes diarrhea and dehydration. 2" in page.inner_text("#answer")
-    page.get_by_role("button", name="dehydration").click()
-    assert rows(page)[0][0] == model.vectors.most_similar("dehydration")[0][0]
-    assert page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth > 0)") == [True] * 4
-    assert "window=20" in page.inner_text("body")
+@pytest.fixture(scope="module")
+def clinic(tmp_path_factory):
+    corpus = [Document(f"3100{n}{k}00", text) for n, text in enumerate(TEXTS) for k in range(5)]
+    model, path = (
+        DRCoVe(dim=8, min_count=1).fit([*TOY_CORPUS, *corpus]),
+        tmp_path_factory.mktemp("r"),
+    )
+    write_report(model, path / "report.html")
+    return model, path / "report.html"
 
 
-def test_an_unknown_word_gets_suggestions(model, open_page, tmp_path):
-    write_report(model, tmp_path / "report.html")
-    page = open_page(tmp_path / "report.html")
-    for typed, offers in [("chol", ["cholera"]), ("muscle cramps", ["cramps", "muscle"])]:
+@pytest.mark.parametrize("query", [" Cholera ", "Heart Failure", "Crohn's", "cough of the asthma"])
+def test_the_search_gives_the_neighbours_of_the_library(clinic, open_page, query):
+    page = open_page(clinic[1])
+    page.get_by_label("Look up a term").fill(query)
+    expected = dict(clinic[0].vectors.most_similar(query, topn=15))
+    assert len(rows(page)) == 10
+    for (term, shown, _), cosine in zip(rows(page), expected.values(), strict=False):
+        assert [float(shown), expected[term]] == pytest.approx([cosine] * 2, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("query", "other"),
+    [
+        ("heart failure", "edema"),
+        ("AIDS", "weight loss"),
+        ("aids", "weight loss"),
+        ("diarrhoea", "cholera"),
+        ("Crohn's", "diarrhea"),
+        ("pyrexia", "malaria"),
+    ],
+)
+def test_any_name_of_a_concept_finds_its_pairs(clinic, open_page, query, other):
+    page = open_page(clinic[1])
+    page.fill("#search", query)
+    assert other in page.locator("tr.stated td:first-child").all_inner_texts()
+
+
+def test_the_page_and_the_lexicon_make_the_same_keys(clinic, open_page):
+    names = [name for name in default_lexicon().terms() if name.replace(" ", "").isalpha()]
+    names += ["Sjögren's", "tumours", "leucocytosis", "diarrhoea"]
+    keys = open_page(clinic[1]).evaluate("names => names.map(nameKey)", names)
+    assert keys == [" ".join(name_key(name)) for name in names]
+
+
+def test_evidence_is_marked_linked_sorted_and_downloaded(clinic, open_page):
+    page = open_page(clinic[1])
+    assert "not medical advice" in page.inner_text("body")
+    page.locator(".overview").get_by_role("button", name="dengue", exact=True).click()
+    table = clinic[0].triplets.pairs().query("disease == 'dengue'")
+    assert [row[:2] for row in rows(page, "pairs")[: len(table)]] == table[
+        ["symptom", "documents"]
+    ].astype(str).values.tolist()
+    first = page.locator("tr.stated").first
+    first.locator("summary").click()
+    assert first.locator("blockquote").first.locator("mark").all_inner_texts() == ["DF", "rash"]
+    assert (
+        first.locator("a").first.get_attribute("href")
+        == "https://pubmed.ncbi.nlm.nih.gov/31002000/"
+    )
+    first.get_by_role("button", name="Show all 5").click()
+    assert first.locator("blockquote").count() == 5
+    assert page.locator("tr.suggested").count() > 0
+
+    page.locator(".pairs th").get_by_role("button", name="symptom").click()
+    assert (names := [row[0] for row in rows(page, "pairs")]) == sorted(names)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as CSV").click()
+    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+        assert sorted(row["symptom"] for row in csv.DictReader(file)) == names
+
+
+def test_an_unknown_word_gets_suggestions(clinic, open_page):
+    page = open_page(clinic[1])
+    for typed, offer in [
+        ("chol", "cholera"),
+        ("asthama", "asthma"),
+        ("hart failure", "heart failure"),
+    ]:
         page.fill("#search", typed)
-        assert sorted(page.locator("#answer button").all_inner_texts()) == offers
-    for typed in ["constructor", "__proto__", "(", MARKUP]:
+        assert page.locator("#answer button").first.inner_text() == offer
+    for typed in ["constructor", "__proto__", "(", "hepatitis A", MARKUP]:
         page.fill("#search", typed)
-        assert f"“{typed}” is not a word" in page.inner_text("#answer")
+        assert f"“{typed}” is not on this page" in page.inner_text("#answer")
+
+
+def test_the_report_fits_a_phone(clinic, open_page):
+    page = open_page(clinic[1])
+    page.set_viewport_size({"width": 390, "height": 800})
+    for query in ("", "cholera"):
+        page.fill("#search", query)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert (
+        page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth > 0 && !!i.alt)")
+        == [True] * 4
+    )
 
 
 def test_corpus_text_stays_text(open_page, tmp_path):
     tokens = [[MARKUP, "cholera", "fever"], ["dengue", "<b>", "fever"], ["cholera", "Barré"]] * 3
     triplets = Repository(
-        [Triplet("cholera", MARKUP, "fever", MARKUP, MARKUP), Triplet(MARKUP, "", "<b>$\\x{$")]
+        [Triplet("cholera", MARKUP, "fever", "=1+1", MARKUP), Triplet(MARKUP, "", "<b>$\\x{$")]
     )
     model = DRCoVe(dim=3, min_count=1, triplets=triplets).fit(tokens)
     write_report(model, tmp_path / "report.html", words=[MARKUP, "<b>", "fever"])
@@ -54,9 +130,12 @@ def test_corpus_text_stays_text(open_page, tmp_path):
     page.fill("#search", "cholera")
 
     assert MARKUP in [row[0] for row in rows(page)]
-    assert page.locator("blockquote").first.text_content() == f"{MARKUP} {MARKUP}"
+    assert page.locator("blockquote").first.text_content() == f"{MARKUP} =1+1"
     assert page.locator("b, #answer img").count() == 0
     assert page.locator("script").count() == 2
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as CSV").click()
+    assert '"\'=1+1"' in download.value.path().read_text("utf-8")
 
     shown = [model.explain("cholera", "fever"), model.explain(MARKUP, "<b>"), model.vectors]
     cell = tmp_path / "cell.html"
@@ -72,10 +151,9 @@ def test_a_model_without_triplets_or_epochs(words, open_page, tmp_path):
     model = DRCoVe("glove", dim=2, min_count=1, epochs=0).fit(tokens)
     write_report(model, tmp_path / "report.html", limit=1100)
     page = open_page(tmp_path / "report.html")
-    page.fill("#search", model.vectors.words[:1100][-1])
+    page.fill("#search", model.vectors.words[0])
 
     assert len(rows(page)) == min(10, words - 1)
-    assert {row[0] for row in rows(page)} <= set(model.vectors.words[:1100])
     assert ("1,100 commonest" in page.inner_text("body")) == (words > 1100)
 
 

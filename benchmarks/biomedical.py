@@ -1,0 +1,124 @@
+"""Relations on DDI-2013, ChemProt and CDR: `python -m benchmarks.biomedical [--resume]`."""
+
+import tempfile
+import time
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from benchmarks import poster
+from benchmarks.common import bench_file
+from benchmarks.runs import Row, arguments, record
+from drcove.compose.annotated import Annotated
+from drcove.compose.corpora import annotated_files, read_annotated
+from drcove.compose.relations import RelationClassifier
+from drcove.corpus.reading import read_corpus
+from drcove.embedding.model import DRCoVe
+from drcove.evaluation.data import data_file, github_file
+from drcove.evaluation.term_sets import cdr_file
+
+ENCODER = "FacebookAI/roberta-base"
+MODELS: dict[str, dict[str, Any]] = {
+    "general vectors": {},
+    "DRCoVe vectors": {},
+    "no vectors": {"vectors": None},
+    "RoBERTa": {"encoder": ENCODER},
+    "RoBERTa, no tree": {
+        "encoder": ENCODER,
+        "composition": "none",
+        "trees": "span",
+        "features": "syntax",
+    },
+}
+_DDI = "isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
+_CHEMPROT = "ChrisC1224/ChemProt/fb5bad792138ff6bafa486a2fb90a5b7c31269ac"
+_CHEMPROT_FILES = {
+    "training_abstracts": ("2eef8782dc6c1474115ce5b780d6b4bc8f68d98e34fbf1619b9502fafc97685b"),
+    "training_entities": ("ec01f954803d6854965b36b4c222001246b93b683a8fde4f4944132779161a7e"),
+    "training_gold_standard": ("dc1333bf582ecf67ca1a1fe05c27bfaa03969a5ef3d70543d0c7a90e2dd9896e"),
+    "development_abstracts": ("186a45a6b604d602c3fcf2a04fe6cc9b5f5d6dbe5542babfc685d56db1fd617d"),
+    "development_entities": ("7b75bd8e5397a72a29a387bb12f847487938b7469c84d04b289ccaa8009ec12a"),
+    "development_gold_standard": (
+        "7fc258e29160c18807b12cb34e30fce6a4c26df835247febaafa21dc49e6ec60"
+    ),
+    "test_abstracts_gs": ("9b7de664f0b4231d6e58992f091aa36bc577ca3f12f0565bc2d898af3982645b"),
+    "test_entities_gs": ("37a9addd54822a1fd8636cddca01dd9ddadc0776b76140271869bf9e02203d99"),
+    "test_gold_standard": ("3dc760bf88a0a9b3ef4b2374b97d67c89bb8f4309905729546bab10beccb236b"),
+}
+_scratch = cache(tempfile.TemporaryDirectory)
+
+
+def _chemprot(part: str) -> Path:
+    folder = f"chemprot_{part}" + "_gs" * (part == "test")
+    files = [
+        github_file(
+            f"relations/chemprot/chemprot_{name}.tsv",
+            f"{_CHEMPROT}/{folder}/chemprot_{name}.tsv",
+            sha256,
+        )
+        for name, sha256 in _CHEMPROT_FILES.items()
+        if name.startswith(part)
+    ]
+    return files[0]
+
+
+@cache
+def paths(corpus: str) -> tuple[Any, Path]:
+    """What to train on, which includes any development part, and the official test set."""
+    if corpus == "SemEval":
+        return data_file(*poster.TRAIN), data_file(*poster.TEST)
+    if corpus == "CDR":
+        return [cdr_file("Training"), cdr_file("Development")], cdr_file("Test")
+    if corpus == "ChemProt":
+        return [_chemprot("training"), _chemprot("development")], _chemprot("test")
+    sha256 = "87fc63e32ebce20d9841c372e0c594ec72d60882ab5621550ca73c3eaf80ab60"
+    with zipfile.ZipFile(
+        github_file("relations/ddi2013/DDICorpus-2013.zip", _DDI, sha256)
+    ) as archive:
+        archive.extractall(folder := Path(_scratch().name))
+    return [folder / "DDICorpus/Train"], folder / "DDICorpus/Test"
+
+
+def _training_texts(corpus: str) -> list[Annotated]:
+    return list(read_annotated(annotated_files(paths(corpus)[0])))
+
+
+@cache
+def domain_vectors(corpus: str) -> Any:
+    """DRCoVe's default on all of OHSUMED and the task's training texts, without their labels."""
+    own = [each.text for each in _training_texts(corpus)]
+    return DRCoVe(threads=1).fit([*read_corpus(bench_file()), *own]).vectors
+
+
+def measure(name: str, seed: int) -> Row:
+    """Train one model from the files, and score it."""
+    corpus, model = name.split(": ")
+    (train, test), options = paths(corpus), dict(MODELS[model])
+    if model == "DRCoVe vectors":
+        options["vectors"] = domain_vectors(corpus)
+    start = time.perf_counter()
+    classifier = RelationClassifier(seed=seed, **options).fit(train)
+    minutes, scores = (time.perf_counter() - start) / 60, classifier.evaluate(test)
+    row: Row = {"f1": scores.f1, "precision": scores.micro[0], "recall": scores.micro[1]}
+    row = {k: round(v, 2) for k, v in (row | {"minutes": minutes}).items()}
+    threads = torch.get_num_threads() if "encoder" in options else 1
+    return row | {"unreached": scores.unreached, "threads": threads}
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--encoder", action="store_true", help="the runs with RoBERTa, for hours")
+    args = parser.parse_args()
+    if args.encoder:
+        runs = [(f"{c}: {m}", 0) for m in list(MODELS)[3:] for c in ("SemEval", "ChemProt")]
+    else:
+        corpora = ("DDI", "ChemProt", "CDR")
+        runs = [(f"{c}: {m}", s) for m in list(MODELS)[:3] for s in range(3) for c in corpora]
+    record(f"mvrnn-{'encoder' if args.encoder else 'biomedical'}.jsonl", runs, measure, args.resume)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,267 @@
+"""Annotated corpora, from their files to a table of relations."""
+
+import json
+import random
+import shutil
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.metrics import f1_score
+
+from drcove import DRCoVe, InputError, RelationClassifier, SentimentClassifier, read_triplets
+from drcove.compose.examples import read_examples
+from drcove.compose.pairs import make_pairs
+from drcove.compose.parsing import parse_examples
+from drcove.compose.relations import as_task
+from drcove.compose.scoring import score, score_pairs
+from drcove.compose.trees import from_brackets
+from drcove.compose.words import Word
+
+SMALL = {"vectors": None, "parser": "en_core_web_sm", "width": 32, "n": 8}
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DRUGS, ILLS = (
+    ["aspirin", "lithium", "heparin", "nitric oxide"],
+    ["ulcers", "tremor", "renal failure"],
+)
+VERBS = {"caused": True, "induced": True, "did not cause": False, "relieved": False}
+
+
+def sentences(count, seed=0):
+    """Text, the spans of a drug and of a disease, and whether they are related."""
+    rng = random.Random(seed)
+    for _ in range(count):
+        drug, verb, ill = rng.choice(DRUGS), rng.choice(list(VERBS)), rng.choice(ILLS)
+        text = f"In 1990 {drug} {verb} {ill} in rats."
+        yield text, *((text.index(x), text.index(x) + len(x)) for x in (drug, ill)), VERBS[verb]
+
+
+def pubtator(folder, rows):
+    lines = []
+    for n, (text, a, b, holds) in enumerate(rows):
+        ids = f"D1{DRUGS.index(text[slice(*a)])}", f"D2{ILLS.index(text[slice(*b)])}"
+        lines += [f"{n}|t|Ré", f"{n}|a|{text}"]
+        for (start, end), type, id in zip((a, b), ("Chemical", "Disease"), ids, strict=True):
+            lines.append(f"{n}\t{start + 3}\t{end + 3}\t{text[start:end]}\t{type}\t{id}")
+        lines += [f"{n}\tCID\t{ids[0]}\t{ids[1]}"] * holds + [""]
+    (folder / "corpus.txt").write_text("\n".join(lines), "utf-8")
+    return folder / "corpus.txt"
+
+
+def brat(folder, rows):
+    for n, (text, a, b, holds) in enumerate(rows):
+        (folder / f"{n:03}.txt").write_text(f"Ré\n{text}", "utf-8")
+        ends = enumerate([("Chemical", *a), ("Disease", *b)], 1)
+        lines = [f"T{k}\t{t} {x + 3} {y + 3}\t{text[x:y]}" for k, (t, x, y) in ends]
+        (folder / f"{n:03}.ann").write_text("\n".join(lines + ["R1\tCID Arg1:T1 Arg2:T2"] * holds))
+    return folder
+
+
+def ddi(folder, rows):
+    parts = []
+    for n, (text, a, b, holds) in enumerate(rows):
+        ends = [("a", "chemical", *a), ("b", "disease", *b)]
+        inner = "".join(
+            f'<entity id="{k}" type="{t}" charOffset="{x}-{y - 1}"/>' for k, t, x, y in ends
+        )
+        inner += f'<pair id="d.s{n}.p0" e1="a" e2="b" ddi="{str(holds).lower()}" type="CID"/>'
+        parts.append(f'<sentence id="d.s{n}" text="{text}">{inner}</sentence>')
+    (folder / "d.xml").write_text(f'<document id="d">{"".join(parts)}</document>')
+    return folder
+
+
+def chemprot(folder, rows):
+    files = {"abstracts": "", "entities": "", "relations": ""}
+    for n, (text, a, b, holds) in enumerate(rows):
+        files["abstracts"] += f"{n}\tRé\t{text}\n"
+        for k, (type, (x, y)) in enumerate([("CHEMICAL", a), ("DISEASE", b)], 1):
+            files["entities"] += f"{n}\tT{k}\t{type}\t{x + 3}\t{y + 3}\t{text[x:y]}\n"
+        files["relations"] += f"{n}\tCID\t{'NY'[holds]} \tX\tArg1:T1\tArg2:T2\n"
+    for name, content in files.items():
+        (folder / f"toy_{name}.tsv").write_text(content, "utf-8")
+    return folder
+
+
+@pytest.mark.parametrize("saved", ["as is", "Windows", "mark"])
+@pytest.mark.parametrize("write", [pubtator, brat, ddi, chemprot])
+def test_every_format_gives_the_same_questions(write, saved, tmp_path):
+    rows = list(sentences(12))
+    path = write(tmp_path, rows)
+    for file in tmp_path.iterdir() if saved != "as is" else ():
+        content = file.read_bytes()
+        file.write_bytes(
+            content.replace(b"\n", b"\r\n") if saved == "Windows" else b"\xef\xbb\xbf" + content
+        )
+    task = as_task(path, None)
+    found = [
+        (e.text[slice(*e.e1)], e.text[slice(*e.e2)], e.label)
+        for q in task.questions
+        for e in q.examples
+    ]
+    assert found == [
+        (t[slice(*a)], t[slice(*b)], "CID" if holds else "Other") for t, a, b, holds in rows
+    ]
+    assert (task.schema.types, task.unreached) == ((("chemical", "disease"),), [])
+
+
+def test_awkward_mentions_and_directions(tmp_path):
+    text = "Ca2+ binds the Ca channel. Na is bound by alpha and beta pumps."
+    spans = ["0 2", "15 25", "15 17", "27 29", "42 47;57 62", "52 62"]
+    lines = [f"T{n}\tThing {span}" for n, span in enumerate(spans, 1)]
+    links = [(1, 2), (3, 2), (5, 4), (5, 6), (1, 6)]
+    lines += [f"R{n}\tBinds Arg1:T{a} Arg2:T{b}" for n, (a, b) in enumerate(links)]
+    (tmp_path / "a.txt").write_text(text)
+    (tmp_path / "a.ann").write_text("\n".join(lines))
+
+    def positives():
+        task = as_task(tmp_path, None)
+        examples = [q.examples[0] for q in task.questions if q.labels]
+        assert task.unreached == ["Binds"]
+        parsed = parse_examples(examples, "en_core_web_sm")
+        return {(p.words[p.e1[0]], p.words[p.e2[0]]): p.label for p in parsed}
+
+    assert positives() == {
+        ("Ca", "Ca channel"): "Binds(e1,e2)",
+        ("Ca", "channel"): "Binds(e1,e2)",
+        ("Na", "alpha"): "Binds(e2,e1)",
+        ("alpha", "beta"): "Binds(e1,e2)",
+    }
+    (tmp_path / "annotation.conf").write_text("Binds Arg1:Thing, Arg2:Thing, <REL-TYPE>:symmetric")
+    assert set(positives().values()) == {"Binds"}
+
+
+def test_shifted_offsets_and_mixed_parts_are_refused(tmp_path):
+    path = pubtator(tmp_path, sentences(9))
+    shutil.copy(path, tmp_path / "train.txt")
+    shutil.copy(path, tmp_path / "test.txt")
+    with pytest.raises(InputError, match="several parts"):
+        as_task(tmp_path, None)
+    path.write_text(path.read_text("utf-8").replace("|Ré", "|A title"))
+    with pytest.raises(InputError, match="most other offsets are wrong"):
+        as_task(path, None)
+
+
+def test_the_real_corpora_have_their_published_sizes(data, tmp_path):
+    zipfile.ZipFile(data / "relations/ddi2013/DDICorpus-2013.zip").extractall(tmp_path)
+    tasks = {
+        979: as_task(tmp_path / "DDICorpus/Test", None),
+        3458: as_task(data / "relations/chemprot/chemprot_test_gold_standard.tsv", None),
+        1066: as_task(data / "relations/cdr/CDR_TestSet.PubTator.txt.gz", None),
+    }
+    for size, task in tasks.items():
+        assert sum(len(q.labels) for q in task.questions) + len(task.unreached) == size
+    assert len(tasks[979].questions) == 979 + 4737
+    names = ("Test.PubTator", "Test.BioC.XML.gz", "Test.BioC.JSON.gz")
+    first, *rest = (as_task(data / "relations/biored" / name, None).questions for name in names)
+    assert all(
+        [(q.id, q.labels) for q in each] == [(q.id, q.labels) for q in first] for each in rest
+    )
+
+
+def test_opennre_and_a_label_in_front(tmp_path):
+    ends = [
+        {"h": {"pos": [0, 4]}, "t": {"pos": [10, 16]}},
+        {"h": {"pos": [0, 1]}, "t": {"pos": [2, 3]}},
+    ]
+    rows = [ends[0] | {"text": "Rain made floods"}, ends[1] | {"token": ["Rain", "made", "floods"]}]
+    (tmp_path / "a.jsonl").write_text(
+        "\n".join(json.dumps(row | {"relation": "NA"}) for row in rows)
+    )
+    assert {(e.e1, e.e2, e.label) for e in read_examples(tmp_path / "a.jsonl")} == {
+        ((0, 4), (10, 16), "NA")
+    }
+    (tmp_path / "b.tsv").write_text("Causes(e1,e2)\t<e1>Rain</e1> made <e2>floods</e2>.\n")
+    with pytest.raises(InputError, match="stands before the sentence"):
+        read_examples(tmp_path / "b.tsv", labelled=True)
+
+
+@pytest.mark.parametrize("none", ["no_relation", "NA", "false", "Other"])
+def test_the_negative_class_earns_nothing(none):
+    assert score([none] * 4, ["treats", none, none, none]).f1 == 0
+    answers, key = np.random.default_rng(0).choice(["a", "b", none], (2, 200)).tolist()
+    ours = score_pairs(answers, [[] if label == none else [label] for label in key]).f1
+    assert ours == pytest.approx(100 * f1_score(key, answers, labels=["a", "b"], average="micro"))
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    RelationClassifier(**SMALL).fit(pubtator(folder, sentences(200))).save(folder / "model")
+    return folder / "model"
+
+
+def test_it_tells_causing_from_not_causing_for_new_names(trained, cli, tmp_path):
+    marked = [f"<e1>Codeine</e1> {verb} <e2>itching</e2>." for verb in VERBS]
+    assert RelationClassifier.load(trained).predict(marked) == ["CID", "CID", "Other", "Other"]
+    test = pubtator(tmp_path, sentences(20, seed=1))
+    assert cli("relations", "evaluate", trained, test)[1].endswith(
+        "(micro-F1 without Other): 100.00\n"
+    )
+    first = (
+        cli("relations", "predict", trained, test, "--confidence")[1].splitlines()[0].split("\t")
+    )
+    assert first[0].startswith("0:D1")
+    assert 0.5 < float(first[2]) <= 1
+
+
+def test_extracted_triplets_train_vectors_and_give_pairs(trained, cli, tmp_path):
+    (tmp_path / "c.txt").write_text(
+        "Lithium caused tremors.\nHeparin relieved tremor.\nLithium induced tremor.\n"
+    )
+    (tmp_path / "l.tsv").write_text("lithium\tdrug\nheparin\tdrug\ntremor\tsymptom\n")
+    command = ["relations", "extract", trained, tmp_path / "c.txt", "--out", tmp_path / "t.tsv"]
+    assert "relates chemical and disease" in cli(*command)[2]
+    assert cli(*command, "--lexicon", tmp_path / "l.tsv", "--pairs", tmp_path / "p.csv")[0] == 0
+    pairs = pd.read_csv(tmp_path / "p.csv")
+    assert pairs[["chemical", "disease", "documents"]].values.tolist() == [["lithium", "tremor", 2]]
+    model = DRCoVe(dim=2, min_count=1, triplets=tmp_path / "t.tsv").fit(tmp_path / "c.txt")
+    assert model.related("lithium")["term"][0] == "tremor"
+
+    rows = list(sentences(20, seed=2))
+    assert (
+        cli("relations", "extract", trained, pubtator(tmp_path, rows), "--out", tmp_path / "u.tsv")[
+            0
+        ]
+        == 0
+    )
+    found = read_triplets(tmp_path / "u.tsv")
+    assert [(t.document, t.sentence) for t in found] == [
+        (str(n), r[0]) for n, r in enumerate(rows) if r[3]
+    ]
+    assert all(t.disease_id.startswith("D1") for t in found)
+
+
+def test_an_encoder_is_tuned_saved_and_loaded(tmp_path):
+    train = ddi(tmp_path, sentences(80))
+    classifier = RelationClassifier(**SMALL, encoder=ENCODER, epochs=12).fit(train)
+    assert classifier.evaluate(train).f1 > 90
+    classifier.save(tmp_path / "model")
+    marked = ["<e1>Codeine</e1> caused " + "very " * 300 + "bad <e2>itching</e2>."]
+    loaded = RelationClassifier.load(tmp_path / "model")
+    assert np.array_equal(loaded.predict_proba(marked), classifier.predict_proba(marked))
+
+
+def test_given_epochs_are_obeyed_and_an_absent_device_is_refused(tmp_path):
+    path = pubtator(tmp_path, sentences(20))
+    assert len(RelationClassifier(**SMALL, epochs=1).fit(path).history) == 1
+    if not torch.cuda.is_available():
+        for classifier in (
+            RelationClassifier(**SMALL, device="cuda"),
+            SentimentClassifier(device="cuda"),
+        ):
+            with pytest.raises(InputError, match="No cuda device"):
+                classifier.fit(["<e1>a</e1> <e2>b</e2>"] * 2, ["x", "y"])
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_no_tensor_stays_on_the_cpu(preset, tmp_path):
+    """torch's meta device holds no numbers, and like a card it refuses tensors from the CPU."""
+    task = as_task(pubtator(tmp_path, sentences(20)), None)
+    c = RelationClassifier(preset, **SMALL, epochs=1).fit(task)
+    parsed = parse_examples(task.questions[0].examples, "en_core_web_sm")
+    assert c.module.to("meta")(make_pairs(parsed, None, c.settings, c.index)[0]).is_meta
+    tree = from_brackets("(1 (2 not) (3 good))")
+    s = SentimentClassifier().fit([tree])
+    assert s.module.to("meta")([tree], s.index.encode([[Word("not"), Word("good")]], None)).is_meta
