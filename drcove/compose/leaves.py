@@ -54,8 +54,7 @@ class Leaves(nn.Module):
     def _encode(self, sentences: list[tuple[str, ...]]) -> Tensor:
         inputs, owners = _pieces(self.tokenizer, sentences, self.longest)
         device, owners = self.model.device, owners.flatten()
-        with low_precision(device.type):
-            states = self.model(**{k: v.to(device) for k, v in inputs.items()}).last_hidden_state
+        states = self.model(**{k: v.to(device) for k, v in inputs.items()}).last_hidden_state
         (real,) = torch.where(owners >= 0)
         states, owners = states.flatten(0, 1).float()[real.to(device)], owners[real]
         sizes = torch.bincount(owners, minlength=sum(map(len, sentences))).clamp(min=1).to(device)
@@ -66,9 +65,9 @@ class Leaves(nn.Module):
 
     def forward(self, wanted: Sequence[tuple[tuple[str, ...], list[int]]]) -> Tensor:
         sentences = sorted(dict.fromkeys(words for words, _ in wanted), key=len)
-        vectors = torch.cat(
-            [self._encode(sentences[i : i + 8]) for i in range(0, len(sentences), 8)]
-        )
+        with low_precision(self.model.device.type):
+            parts = [self._encode(sentences[i : i + 8]) for i in range(0, len(sentences), 8)]
+        vectors = torch.cat(parts)
         first = dict(zip(sentences, accumulate(map(len, sentences), initial=0), strict=False))
         rows = [first[words] + i for words, places in wanted for i in places]
         return vectors.index_select(0, torch.tensor(rows, device=vectors.device))

@@ -30,12 +30,8 @@ def _path(parsed: Parsed, s: Settings) -> list[int]:
 
 
 def _window(parsed: Parsed, s: Settings) -> list[int]:
-    ends, reach = (parsed.path[0], parsed.path[-1]), len(parsed.words) if s.margin <= 2 else 15
-    return [
-        i
-        for i in parsed.around(s.margin)
-        if min(abs(i - end) for end in ends) <= max(reach, s.margin)
-    ]
+    ends, reach = (parsed.path[0], parsed.path[-1]), s.margin if s.margin > 2 else len(parsed.words)
+    return [i for i in parsed.around(s.margin) if min(abs(i - end) for end in ends) <= reach]
 
 # %% ../../nbs/compose/15_pairs.ipynb #2a826b14
 def _words(parsed: Parsed, kept: list[int], s: Settings) -> list[Word]:
@@ -53,13 +49,21 @@ def _words(parsed: Parsed, kept: list[int], s: Settings) -> list[Word]:
     return words
 
 # %% ../../nbs/compose/15_pairs.ipynb #43334b9a
+def _for_encoder(parsed: Parsed) -> tuple[str, ...]:
+    words = list(parsed.words)
+    for span, mark in () if parsed.mentions else ((parsed.e1, "$"), (parsed.e2, "#")):
+        words[span[0]] = f"{mark} {words[span[0]]}"
+        words[span[-1]] += f" {mark}"
+    return tuple(words)
+
+
 def _pair(parsed: Parsed, path: list[int], window: list[int], tokens: Tokens, s: Settings) -> Pair:
     kept = sorted({*path, *window})
     place, span = {i: k for k, i in enumerate(kept)}, parsed.around(0)
     wide = window if s.network == "pooled" else [i for i in window if i in span]
     leaves = {name: path if name == "path" else wide for name in s.trees}
     return Pair(
-        replace(tokens, sentences=((parsed.words, kept),)),
+        replace(tokens, sentences=((_for_encoder(parsed), kept),)),
         place[parsed.path[0]],
         place[parsed.path[-1]],
         range(place[window[0]], place[window[-1]] + 1),

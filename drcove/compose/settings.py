@@ -101,7 +101,7 @@ def default_for(is_typed: bool, by_concept: bool, has_encoder: bool) -> Settings
     """The default preset for this kind of task."""
     s = PRESETS["default"]
     if is_typed:
-        s = s.change(features=("pos", "syntax", "context"), margin=10, epochs=10, min_count=5)
+        s = s.change(features=("pos", "syntax", "context"), margin=20, epochs=10, min_count=5)
         s = s.change(negatives=0.5, held_out=0.1, other_bias=0.0, blind=not by_concept)
     if has_encoder:
         s = s.change(epochs=4, batch_size=16, learning_rate=1e-3, negatives=1.0, other_bias=0.0)
