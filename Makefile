@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Triton exists only for Linux.
 WITHOUT_TRITON := $(if $(filter Linux,$(shell uname)),,--skip_file_glob '*_triton.ipynb')
 
-.PHONY: install demo test lint export lab docs check-install poster
+.PHONY: install demo test lint export lab docs check-site check-install poster
 
 install: $(INSTALLED)
 
@@ -45,6 +45,9 @@ lab: install
 
 docs: install
 	$(BIN)/python scripts/build_site.py
+
+check-site: docs
+	$(BIN)/python scripts/check_layout.py
 
 check-install:
 	$(PYTHON) scripts/check_install.py

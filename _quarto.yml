@@ -13,15 +13,18 @@ format:
     css: styles.css
     toc: true
     code-copy: true
+    code-overflow: wrap
+    lightbox: true
+    include-after-body: scrollers.html
     format-links: false
     notebook-links: false
     html-math-method:
       method: mathjax
       url: /mathjax/tex-svg-full.js
     grid:
-      sidebar-width: 290px
+      sidebar-width: 250px
       body-width: 930px
-      margin-width: 200px
+      margin-width: 170px
 
 # Leaves out a polyfill that Quarto would load from another host.
 mathjax: false

@@ -1,4 +1,4 @@
-"""Check and time the back ends and the batched MV-RNN on whatever devices are here.
+"""Check and time the back ends and the classifiers on whatever devices are here.
 
 python -m benchmarks.backends [MATRIX.npz] [--out FILE.json]
 
@@ -24,15 +24,18 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array, load_npz
 
-from benchmarks import batching
+from benchmarks import batching, classifiers
 from drcove.core.errors import InputError
 from drcove.embedding.backends import Backend, choose_backend, triton_record
-from drcove.embedding.contract import check_backend
+from drcove.embedding.contract import agrees_with_the_plain_step, check_backend
 from drcove.embedding.engine.lanczos import lanczos_vectors
 from drcove.embedding.engine.table import CELL, initial_table
 from drcove.embedding.objectives import paper_objective
+from drcove.embedding.passages import BATCH, draw_spans, passage_table
+from drcove.embedding.settings import Settings
 
-DIM, EPOCHS, FUSED = 100, 4, Backend("triton", "cuda")
+DIM, WIDE = Settings().dim, Settings().working_dim
+EPOCHS, FUSED = 4, Backend("triton", "cuda")
 Row = dict[str, Any]
 
 
@@ -76,12 +79,24 @@ def bandwidth(device: str) -> float:
     return 20 * source.nbytes / min(timed(copy_ten_times)[1] for _ in range(3))
 
 
+def time_passages(backend: Backend, V: np.ndarray, matrix: csr_array) -> Row:
+    """The default's objective, on passages that are drawn from the rows of `matrix`."""
+    random, sizes = np.random.default_rng(0), np.diff(matrix.indptr)
+    rows = random.choice(np.flatnonzero(sizes > 1), (max(1, len(V) // BATCH), BATCH))
+    batches = [draw_spans(matrix.indices, matrix.indptr[own], sizes[own], random) for own in rows]
+    units = V / np.linalg.norm(V, axis=1, keepdims=True).clip(1e-9)
+    table = passage_table(units, np.ones(len(V)))
+    epochs = [timed(backend.passage_epoch, table, batches, 0.05) for _ in range(EPOCHS)]
+    seconds = float(np.median([seconds for _, seconds in epochs[1:]]))
+    return {"passage_loss": epochs[-1][0], "passages_per_s": rows.size / seconds}
+
+
 def time_backend(backend: Backend, matrix: csr_array, threads: int) -> Row:
-    """The SVD, then the paper's objective from that start. The first epoch compiles."""
+    """The SVD at the default's width, then each objective from it. The first epoch compiles."""
     start, svd = timed(
-        lambda: lanczos_vectors(backend.product(matrix, threads), matrix.shape[0], DIM)
+        lambda: lanczos_vectors(backend.product(matrix, threads), matrix.shape[0], WIDE)
     )
-    parameters = initial_table(start[0], start[1], eta=0.05)
+    parameters = initial_table(start[0][:, :DIM], start[1][:, :DIM], eta=0.05)
     trainer = backend.trainer(parameters, paper_objective(matrix), threads=threads)
     losses, seconds = zip(*(timed(trainer.epoch, number) for number in range(EPOCHS)), strict=True)
     moved = CELL.itemsize + 2 * 2 * parameters.table[0, 0].nbytes  # two rows, read and written
@@ -90,6 +105,7 @@ def time_backend(backend: Backend, matrix: csr_array, threads: int) -> Row:
         "loss": losses[-1],
         "M_cells_per_s": matrix.nnz / float(np.median(seconds[1:])) / 1e6,
         "bandwidth_floor_M_cells_per_s": bandwidth(backend.device) / moved / 1e6,
+        **time_passages(backend, start[0][:, :DIM], matrix),
     }
 
 
@@ -98,9 +114,11 @@ def try_backend(backend: Backend, matrix: csr_array | None, threads: int, kernel
     row: Row = {"backend": backend.name, "device": backend.device, "passed": False}
     try:
         check_backend(backend)
+        agrees_with_the_plain_step(backend, WIDE)
         if matrix is not None:
             row |= time_backend(backend, matrix, threads)
-            np.testing.assert_allclose(row["loss"], (row | kernel)["loss"], rtol=0.05)
+            for name in row.keys() & {"loss", "passage_loss"}:
+                np.testing.assert_allclose(row[name], (row | kernel)[name], rtol=0.05)
         row["passed"] = True
     except Exception:  # a driver or a compiler can raise anything, and the others should still run
         traceback.print_exc()
@@ -117,7 +135,7 @@ def show(row: Row) -> Row:
 
 
 def measure(matrix: csr_array | None, threads: int) -> Row:
-    """Describe the machine, then try each back end, then the MV-RNN on each device."""
+    """Describe the machine, then try each back end, then the networks on each device."""
     backends = present_backends()
     devices = list(dict.fromkeys(backend.device for backend in backends))
     machine = {
@@ -134,9 +152,15 @@ def measure(matrix: csr_array | None, threads: int) -> Row:
     speed = {row["backend"]: row.get("M_cells_per_s") for row in rows if row["device"] == "cuda"}
     if speed.get("triton") and speed["torch"]:
         machine |= show({"triton_over_torch": speed["triton"] / speed["torch"]})
-    trees = (batching.compare(device, repeats=1 if matrix is None else 5) for device in devices)
-    composed = [show({**row, "passed": row["difference"] < 1e-3}) for row in trees]
-    return {"machine": machine, "backends": rows, "mv_rnn": composed}
+    repeats = 1 if matrix is None else 5
+    compared = {
+        "mv_rnn": (batching.compare(device, repeats=repeats) for device in devices),
+        "classifiers": (row for each in devices for row in classifiers.compare(each, repeats)),
+    }
+    return {"machine": machine, "backends": rows} | {
+        name: [show({**row, "passed": row["difference"] < 1e-3}) for row in own]
+        for name, own in compared.items()
+    }
 
 
 def main() -> int:
@@ -154,7 +178,8 @@ def main() -> int:
             args.out.write_text(json.dumps(results, indent=1) + "\n")
     except (InputError, OSError) as error:
         sys.exit(str(error))
-    return 0 if all(row["passed"] for row in results["backends"] + results["mv_rnn"]) else 1
+    rows = results["backends"] + results["mv_rnn"] + results["classifiers"]
+    return 0 if all(row["passed"] for row in rows) else 1
 
 
 if __name__ == "__main__":

@@ -7,8 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from benchmarks import poster
 from benchmarks.common import bench_file
 from benchmarks.runs import Row, arguments, record
@@ -24,7 +22,6 @@ ENCODER = "FacebookAI/roberta-base"
 MODELS: dict[str, dict[str, Any]] = {
     "general vectors": {},
     "DRCoVe vectors": {},
-    "no vectors": {"vectors": None},
     "RoBERTa": {"encoder": ENCODER},
     "RoBERTa, no tree": {
         "encoder": ENCODER,
@@ -33,6 +30,7 @@ MODELS: dict[str, dict[str, Any]] = {
         "features": "syntax",
     },
 }
+ENCODER_RUNS = ("SemEval: RoBERTa", "DDI: RoBERTa", "SemEval: RoBERTa, no tree")
 _DDI = "isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
 _CHEMPROT = "ChrisC1224/ChemProt/fb5bad792138ff6bafa486a2fb90a5b7c31269ac"
 _CHEMPROT_FILES = {
@@ -82,30 +80,29 @@ def paths(corpus: str) -> tuple[Any, Path]:
     return [folder / "DDICorpus/Train"], folder / "DDICorpus/Test"
 
 
-def _training_texts(corpus: str) -> list[Annotated]:
+def training_texts(corpus: str) -> list[Annotated]:
     return list(read_annotated(annotated_files(paths(corpus)[0])))
 
 
 @cache
 def domain_vectors(corpus: str) -> Any:
     """DRCoVe's default on all of OHSUMED and the task's training texts, without their labels."""
-    own = [each.text for each in _training_texts(corpus)]
+    own = [each.text for each in training_texts(corpus)]
     return DRCoVe(threads=1).fit([*read_corpus(bench_file()), *own]).vectors
 
 
 def measure(name: str, seed: int) -> Row:
-    """Train one model from the files, and score it."""
+    """Train one model from the files, and score it. The minutes are CPU time."""
     corpus, model = name.split(": ")
     (train, test), options = paths(corpus), dict(MODELS[model])
     if model == "DRCoVe vectors":
         options["vectors"] = domain_vectors(corpus)
-    start = time.perf_counter()
+    start = time.process_time()
     classifier = RelationClassifier(seed=seed, **options).fit(train)
-    minutes, scores = (time.perf_counter() - start) / 60, classifier.evaluate(test)
+    minutes, scores = (time.process_time() - start) / 60, classifier.evaluate(test)
     row: Row = {"f1": scores.f1, "precision": scores.micro[0], "recall": scores.micro[1]}
     row = {k: round(v, 2) for k, v in (row | {"minutes": minutes}).items()}
-    threads = torch.get_num_threads() if "encoder" in options else 1
-    return row | {"unreached": scores.unreached, "threads": threads}
+    return row | {"unreached": scores.unreached}
 
 
 def main() -> None:
@@ -113,10 +110,11 @@ def main() -> None:
     parser.add_argument("--encoder", action="store_true", help="the runs with RoBERTa, for hours")
     args = parser.parse_args()
     if args.encoder:
-        runs = [(f"{c}: {m}", 0) for m in list(MODELS)[3:] for c in ("SemEval", "ChemProt")]
+        runs = [(name, 0) for name in ENCODER_RUNS]
     else:
         corpora = ("DDI", "ChemProt", "CDR")
-        runs = [(f"{c}: {m}", s) for m in list(MODELS)[:3] for s in range(3) for c in corpora]
+        runs = [(f"{c}: general vectors", seed) for seed in range(3) for c in corpora]
+        runs += [(f"{c}: DRCoVe vectors", 0) for c in corpora]
     record(f"mvrnn-{'encoder' if args.encoder else 'biomedical'}.jsonl", runs, measure, args.resume)
 
 

@@ -11,30 +11,21 @@ from typing import Any
 
 from benchmarks.common import bench_corpus
 from benchmarks.runs import Row, arguments, record
-from benchmarks.triplets import co_mentions, rules, score
+from benchmarks.triplets import METHODS, score, thor
 from drcove.compose.examples import OTHER
 from drcove.compose.mentions import find_terms, term_pairs
 from drcove.compose.parsing import Parsed, parse
 from drcove.compose.relations import RelationClassifier
-from drcove.core.files import read_jsonl
-from drcove.corpus.documents import Document
 from drcove.embedding.model import DRCoVe
-from drcove.evaluation.data import data_file
+from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.candidates import find_abbreviations
 from drcove.knowledge.lexicon import default_lexicon
 from drcove.knowledge.ontologies import Kind
+from drcove.knowledge.repository import Repository, Triplet
 from drcove.vectors.sources import Source
 
 LABEL = "has-symptom"
 SETTINGS: dict[str, Any] = {"trees": "path", "epochs": 8, "other_bias": 0.0}
-BASELINES = {"triplet rules": rules, "co-mention": co_mentions}
-
-
-@cache
-def texts(split: str) -> list[dict[str, Any]]:
-    """THOR's texts of one split."""
-    records = read_jsonl(data_file("gold/thor-texts.jsonl.gz"))
-    return [text for _, text in records if text["split"] == split]
 
 
 def marked_pairs(text: dict[str, Any]) -> set[tuple[str, str]]:
@@ -56,7 +47,7 @@ def marked_pairs(text: dict[str, Any]) -> set[tuple[str, str]]:
 def questions(split: str) -> tuple[list[tuple[str, tuple[str, str]]], list[Parsed]]:
     """Every pair of terms in one sentence: its text's id and its names, and its labelled parse."""
     names, examples = [], []
-    for text in texts(split):
+    for text in thor_texts(split):
         marked = marked_pairs(text)
         for pair, example in term_pairs(text["text"]):
             names.append((text["id"], pair))
@@ -74,23 +65,20 @@ def vectors(name: str) -> Source:
 
 def measure(model: str, seed: int) -> Row:
     """Hits and totals on the `valid` split, counted as for the triplet rules."""
-    if model in BASELINES:
-        return score(texts("valid"), BASELINES[model], default_lexicon())
+    if model in METHODS:
+        return dict(score(thor("valid"), METHODS[model]))
     (_, train), (names, valid) = questions("train"), questions("valid")
     classifier = RelationClassifier("default", vectors(model), seed=seed, **SETTINGS).fit(train)
-    found = defaultdict(set)
+    found = defaultdict(list)
     for (id, pair), label in zip(names, classifier.predict(valid), strict=True):
         if label == LABEL:
-            found[id].add(pair)
-
-    def answers(document: Document, _: object) -> set[tuple[str, str]]:
-        return found[document.id]
+            found[id].append(Triplet(pair[0], LABEL, pair[1]))
 
     sizes = {"train": len(train), "positive": sum(one.label == LABEL for one in train)}
-    return sizes | score(texts("valid"), answers, default_lexicon())
+    return sizes | score(thor("valid"), lambda document: Repository(found[document.id]))
 
 
 if __name__ == "__main__":
     sources = ("DRCoVe vectors", "general vectors", "no vectors")
-    runs = [(name, 0) for name in BASELINES] + [(name, s) for s in range(3) for name in sources]
+    runs = [(name, 0) for name in METHODS] + [(name, s) for s in range(3) for name in sources]
     record("mvrnn-both-papers.jsonl", runs, measure, arguments(__doc__).parse_args().resume)

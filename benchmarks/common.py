@@ -4,6 +4,7 @@ import json
 import platform
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -48,16 +49,21 @@ def save_json(name: str, result: dict[str, Any]) -> None:
 
 
 class Meter:
-    """Wall time, and the peak resident memory of a process and its children, lap by lap."""
+    """Wall time, CPU time and peak resident memory of a process and its children, lap by lap."""
 
     def __init__(self, pid: int | None = None) -> None:
         self._process, self._peak, self._started = psutil.Process(pid), 0, time.perf_counter()
+        self._cpu: Counter[int] = Counter()
+        self._sample()
+        self._before = self._cpu.copy()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _sample(self) -> None:
         with suppress(psutil.Error):  # a process may end between the listing and the reading
             family = [self._process, *self._process.children(recursive=True)]
             self._peak = max(self._peak, sum(member.memory_info().rss for member in family))
+            for member in family:
+                self._cpu[member.pid] = round(100 * sum(member.cpu_times()[:2]))
 
     def _watch(self) -> None:
         while self._process.is_running():
@@ -69,4 +75,7 @@ class Meter:
         self._sample()
         seconds, peak = time.perf_counter() - self._started, self._peak
         self._started, self._peak = time.perf_counter(), 0
-        return {"seconds": round(seconds, 2), "GB": round(peak / 1e9, 2)}
+        used, self._before = self._cpu.copy() - self._before, self._cpu.copy()
+        own = used.pop(self._process.pid, 0)
+        figures = {"seconds": seconds, "CPU": own / 100, "workers' CPU": used.total() / 100}
+        return {name: round(value, 2) for name, value in (figures | {"GB": peak / 1e9}).items()}

@@ -2,7 +2,10 @@
 
 import hashlib
 import tempfile
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import log
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +13,11 @@ import numpy as np
 import pooch
 
 from benchmarks import stanford
+from drcove.core.encoders import encode_mean, open_encoder
 from drcove.core.storage import atomic_file
+from drcove.vectors.queries import unit
+from drcove.vectors.stored import Facts
+from drcove.vectors.word_vectors import WordVectors
 
 Tokens = list[list[str]]
 Trained = tuple[list[str], np.ndarray]
@@ -44,6 +51,7 @@ GRID = [
     Peer("Phrases + skip-gram", {"window": 15, "epochs": 20, "sample": 1e-4}),
     Peer("Phrases + skip-gram", {"window": 30, "epochs": 10, "sample": 1e-4}),
 ]
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 GENSIM = ("skip-gram", "CBOW", "fastText", "Phrases")
 
 
@@ -60,8 +68,6 @@ def _gensim(peer: Peer, tokens: Tokens, seed: int) -> Trained:
 
 
 def _hyperhyper(peer: Peer, tokens: Tokens, work: Path) -> Trained:
-    from collections import Counter
-
     import hyperhyper
 
     counts = Counter(word for document in tokens for word in document)
@@ -98,3 +104,21 @@ def train_peer(peer: Peer, tokens: Tokens, seed: int, binaries: Path | None = No
             np.savez(scratch, words=words, matrix=matrix)
     with np.load(cached) as saved:
         return saved["words"].tolist(), saved["matrix"]
+
+
+def with_idf(words: list[str], matrix: np.ndarray, tokens: Tokens) -> WordVectors:
+    """A peer's vectors, with phrases as IDF-weighted means. Its own phrases add up their words."""
+    holders = Counter(word for document in tokens for word in set(document))
+    weights = [sum(log(len(tokens) / max(holders[w], 1)) for w in x.split("_")) for x in words]
+    return WordVectors(words, matrix, Facts(weights=np.array(weights, np.float32)))
+
+
+class Encoder:
+    """The general sentence encoder, at its own 384 dimensions."""
+
+    def __init__(self) -> None:
+        self._parts = open_encoder(ENCODER)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each text."""
+        return unit(encode_mean(*self._parts, list(texts)).numpy())

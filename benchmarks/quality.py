@@ -2,139 +2,172 @@
 
 import argparse
 import tempfile
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.common import RESULTS, bench_corpus, tokens_of
-from benchmarks.peers import GENSIM, GRID, Peer, Tokens, train_peer
-from drcove.corpus.demo import demo_corpus
+from benchmarks.common import BENCH_SIZE, RESULTS, bench_corpus, bench_file, save_json, tokens_of
+from benchmarks.peers import ENCODER, GENSIM, GRID, Encoder, Peer, Tokens, train_peer, with_idf
+from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document
 from drcove.corpus.reading import read_corpus
 from drcove.embedding.model import DRCoVe
+from drcove.embedding.related import Relations, measures
 from drcove.evaluation.data import data_file
+from drcove.evaluation.retrieval import Ranker, score_retrieval
 from drcove.evaluation.scores import Scores, average
-from drcove.evaluation.sets import Half
-from drcove.evaluation.suite import HEADLINES, evaluate, score_set
-from drcove.knowledge.extraction import extract_triplets
+from drcove.evaluation.sets import Half, in_half, symptom_set
+from drcove.evaluation.suite import HEADLINES, TASKS, evaluate, score_set
+from drcove.evaluation.term_sets import abbreviation_set, drug_links, ehr_pairs, synonym_links
 from drcove.vectors.word_vectors import WordVectors
 
-Runs = dict[tuple[str, int], WordVectors]  # by name and seed
+Runs = dict[str, WordVectors]  # by "name/seed"
+Variants = dict[str, dict[str, Any]]
 SEEDS = (0, 1, 2)
-ABLATIONS: dict[str, dict[str, Any]] = {  # ordered so that each reuses the stages before it
-    "default": {},
-    "no triplets": {"pull": 0},
+MAIN: Variants = {"default": {}, "no training": {"epochs": 0}, "no triplets": {"pull": 0}}
+PRIOR: Variants = {"with MiniLM as prior": {"prior": ENCODER}}
+ABLATIONS: Variants = {
     "no spelling": {"spelling": 0},
     "no topics": {"topics": 0},
     "no whitening": {"whitening": 0},
     "no centring": {"centre": False},
-    "no training": {"epochs": 0},
-    "merge in place of pull": {"merge": True, "pull": 0},
-    "equation 5 as objective": {"objective": "paper"},
     "plain SVD start": {"start": "svd"},
-    "random start": {"start": "random"},
     "no headroom": {"headroom": 0},
     "flat window of 5": {"window": 5, "taper": 0},
+    "no terms": {"terms": False},
 }
-PAPER_STEPS: dict[str, dict[str, Any]] = {
+PAPER_STEPS: Variants = {
     "paper: SVD start": {"preset": "paper", "merge": False, "epochs": 0},
     "paper: start and merge": {"preset": "paper", "epochs": 0},
     "paper: start and equation 5": {"preset": "paper", "merge": False},
     "paper": {"preset": "paper"},
     "glove": {"preset": "glove"},
 }
-CONTENDERS = [GRID[i] for i in (0, 3, 7, 9)]  # the bench corpus's leaders on the dev halves
+CONTENDERS = [GRID[i] for i in (0, 3, 7, 12)]  # the bench corpus's leaders on the dev halves
+RANKINGS = {"related": "score", "co-occurrence": "together", "frequency": "frequency"}
 
 
-def ours(documents: Iterable[Document], plans: list[tuple[dict[str, Any], int]]) -> Runs:
-    """Train each named variant of each plan with that plan's seed."""
-    tokens, triplets, runs = tokens_of(documents), extract_triplets(documents), {}
+def _rank(relations: Relations, by: str, queries: list[str], answers: list[str]) -> np.ndarray:
+    return measures(relations, queries, answers)[by]
+
+
+def ours(
+    documents: list[Document], plans: list[tuple[Variants, int]]
+) -> tuple[Runs, dict[str, Ranker]]:
+    """Each variant of each plan with that plan's seed, and the default's other rankings."""
+    runs: Runs = {}
+    rankers: dict[str, Ranker] = {}
     with tempfile.TemporaryDirectory() as stages:
         for variants, seed in plans:
             for name, options in variants.items():
-                given = triplets if DRCoVe(**options).settings.uses_triplets else None
-                model = DRCoVe(**options, triplets=given, seed=seed, stages=stages)
-                runs[name, seed] = model.fit(tokens).vectors
-    return runs
+                model = DRCoVe(**options, seed=seed, stages=stages, threads=1).fit(documents)
+                runs[f"{name}/{seed}"] = model.vectors
+                if name == "default":
+                    own = Relations(model.vectors, model.triplets, model.learned.holders)
+                    rankers |= {f"{n}/{seed}": partial(_rank, own, k) for n, k in RANKINGS.items()}
+    return runs, rankers
 
 
-def theirs(tokens: Tokens, peers: Iterable[Peer], seed: int, glove: Path | None) -> Runs:
+def theirs(tokens: Tokens, peers: Iterable[Peer], glove: Path | None = None) -> Runs:
     """Each peer's vectors, as trained and centred."""
     runs = {}
     for peer in peers:
         if peer.family == "GloVe" and glove is None:
             print(f"Left out, for lack of --glove: {peer.name}")
             continue
-        words, matrix = train_peer(peer, tokens, seed, glove)
-        runs[peer.name, seed] = WordVectors(words, matrix)
-        runs[f"{peer.name}, centred", seed] = WordVectors(words, matrix - matrix.mean(axis=0))
+        words, matrix = train_peer(peer, tokens, 0, glove)
+        runs[f"{peer.name}/0"] = with_idf(words, matrix, tokens)
+        runs[f"{peer.name}, centred/0"] = with_idf(words, matrix - matrix.mean(axis=0), tokens)
     return runs
 
 
-def score(runs: Runs, half: Half, resamples: int = 1000) -> dict[str, Scores]:
+def encoded(default: WordVectors) -> Runs:
+    """The encoder's vector for each word of the corpus, and for each whole term of the sets."""
+    links = [*(pair[:2] for pair in ehr_pairs()), *synonym_links(), *drug_links()]
+    links += [link for name in TASKS["symptoms"] for link in symptom_set(name)]
+    terms = [term for link in links for term in link if default.word_rows(term)]
+    entries = list(dict.fromkeys([*(word for word in default if " " not in word), *terms]))
+    return {"MiniLM/0": WordVectors(entries, Encoder().embed(entries))}
+
+
+def _by_name(scores: Scores) -> Scores:
+    names = [column.rpartition("/")[0] for column in scores.draws]
+    return replace(scores, draws=scores.draws.T.groupby(names, sort=False).mean().T)
+
+
+def score(runs: Runs, rankers: dict[str, Ranker], half: Half, titles: bool) -> dict[str, Scores]:
     """Scores by set and by headline, each the mean over a model's seeds."""
-    models = {f"{name}/{seed}": vectors for (name, seed), vectors in runs.items()}
-    names, scores = [name for name, _ in runs], {}
-    for headline, sets in HEADLINES.items():
-        for name in sets:
-            each = score_set(models, name, half, resamples=resamples)
-            scores[name] = replace(each, draws=each.draws.T.groupby(names, sort=False).mean().T)
-        scores[headline] = average(headline, [scores[name] for name in sets])
-    return scores
+    names = [*HEADLINES["general"], *HEADLINES["biomedical"], *TASKS["terms"]]
+    found = {name: score_set(runs, name, half) for name in names}
+    for name in TASKS["symptoms"]:
+        found[name] = score_retrieval(runs, symptom_set(name), name, half, others=rankers)
+    if titles:  # the encoder reads whole texts in `benchmarks.documents`
+        found["titles"] = score_set({n: runs[n] for n in runs if n != "MiniLM/0"}, "titles", half)
+    scores = {name: _by_name(each) for name, each in found.items()}
+    scores |= {name: average(name, [scores[s] for s in sets]) for name, sets in HEADLINES.items()}
+    models = scores["drugs"].draws.columns
+    four = [scores[name] for name in (*TASKS["terms"], "symptoms")]
+    four = [replace(each, draws=each.draws[models]) for each in four]
+    return scores | {"four term measures": average("four term measures", four, by_items=False)}
 
 
-def best(scores: Scores, families: tuple[str, ...]) -> str:
-    """The name of the best model of these families."""
-    return max((name for name in scores.draws if name.startswith(families)), key=scores.__getitem__)
+def best_gensim(scores: Scores) -> str:
+    return max((name for name in scores.draws if name.startswith(GENSIM)), key=scores.__getitem__)
 
 
-def summary(runs: Runs, corpus: str, half: Half) -> pd.DataFrame:
-    """The headline scores, and the paired lead of the default over each other model."""
-    scores, seeds = score(runs, half), pd.Series([name for name, _ in runs]).value_counts()
+def summary(scores: dict[str, Scores], corpus: str) -> pd.DataFrame:
+    """The scores, and the paired lead of the default over each other model."""
     frames = []
     for name, each in scores.items():
-        frame = each.to_frame().assign(corpus=corpus, half=half)
-        frame["seeds"] = frame["model"].map(seeds)
+        frame = each.to_frame().assign(corpus=corpus)
         leads = [each.difference("default", model) for model in frame["model"]]
         frame[["lead", "lead_low", "lead_high"]] = leads
-        frame["best_gensim"] = frame["model"] == best(each, GENSIM)
-        shown = frame["best_gensim"] | (frame["model"] == "default") | (name in HEADLINES)
-        frames.append(frame[shown])
-    return pd.concat(frames)
+        frame["best_gensim"] = frame["model"] == best_gensim(each)
+        is_headline = name not in (*HEADLINES["general"], *HEADLINES["biomedical"])
+        frames.append(frame[frame["best_gensim"] | (frame["model"] == "default") | is_headline])
+    return pd.concat(frames).round(4)
 
 
 def bench(glove: Path | None) -> None:
-    tokens = tokens_of(bench_corpus())
-    runs = ours(bench_corpus(), [(PAPER_STEPS, 0), *((ABLATIONS, seed) for seed in SEEDS)])
-    runs |= theirs(tokens, GRID, 0, glove)
-    first = [score(runs, half, resamples=0) for half in ("dev", "test")]
-    leaders = {best(scores[name], GENSIM) for scores in first for name in HEADLINES}
-    repeated = [peer for peer in GRID if {peer.name, f"{peer.name}, centred"} & leaders]
-    for seed in SEEDS[1:]:
-        runs |= theirs(tokens, repeated, seed, glove)
-    frames = [summary(runs, "bench", "test"), summary(runs, "bench", "dev")]
-    pd.concat(frames).round(4).to_csv(RESULTS / "quality-bench.csv", index=False)
+    documents, variants = list(bench_corpus()), MAIN | PRIOR | ABLATIONS
+    runs, rankers = ours(documents, [*((variants, seed) for seed in SEEDS), (PAPER_STEPS, 0)])
+    runs |= theirs(tokens_of(documents), GRID, glove) | encoded(runs["default/0"])
+    scores = score(runs, rankers, "test", titles=True)
+    summary(scores, "bench").to_csv(RESULTS / "quality-bench.csv", index=False)
 
-    shown = ["default", "paper", "glove", *sorted(leaders)]
-    rest = evaluate({name: runs[name, 0] for name in shown}, ["categories", "classification"])
+    shown = ["default", "paper", "glove", *sorted({best_gensim(scores[n]) for n in HEADLINES})]
+    rest = evaluate({name: runs[f"{name}/0"] for name in shown}, ["categories", "classification"])
     frames = [scores.to_frame() for scores in rest.values()]
     pd.concat(frames).round(4).to_csv(RESULTS / "quality-tasks.csv", index=False)
 
 
 def other_corpora() -> None:
-    corpora: dict[str, Iterable[Document]] = {
-        "four-diseases": read_corpus(data_file("pubmed/four-diseases.jsonl.gz")),
-        "demo": demo_corpus(),
+    small = list(read_corpus(data_file("pubmed/four-diseases.jsonl.gz")))
+    corpora: dict[str, tuple[list[Document], Variants]] = {
+        "last 16,337": (list(read_corpus(bench_file()))[-BENCH_SIZE:], MAIN),
+        "four diseases": (small, {"default": {}} | PRIOR),
     }
     frames = []
-    for name, documents in corpora.items():
-        runs = ours(documents, [({"default": {}, "paper": {"preset": "paper"}}, 0)])
-        runs |= theirs(tokens_of(documents), CONTENDERS, 0, None)
-        frames.append(summary(runs, name, "all"))
-    pd.concat(frames).round(4).to_csv(RESULTS / "quality-other.csv", index=False)
+    for name, (documents, variants) in corpora.items():
+        runs = ours(documents, [(variants, 0)])[0] | theirs(tokens_of(documents), CONTENDERS)
+        frames.append(summary(score(runs, {}, "all", titles=False), name))
+    pd.concat(frames).to_csv(RESULTS / "quality-other.csv", index=False)
+
+
+def abbreviations() -> None:
+    """The definitions that are found in the test half of Ab3P's MED1250."""
+    counts: Counter[str] = Counter()
+    for text, truth in abbreviation_set():
+        if in_half("test", text):
+            found = {(a.lower(), b.lower()) for a, b in find_definitions(text).items()}
+            counts.update(right=len(found & truth), found=len(found), marked=len(truth))
+    save_json("abbreviations.json", dict(counts))
 
 
 if __name__ == "__main__":
@@ -146,3 +179,4 @@ if __name__ == "__main__":
         bench(args.glove)
     if args.only != "bench":
         other_corpora()
+        abbreviations()

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +62,17 @@ def job(preset: str, threads: int, compiled: str) -> dict[str, float]:
         return meter.lap()
 
 
+def gensim_job(tokens: Tokens, threads: int) -> dict[str, float]:
+    started = time.perf_counter()
+    Word2Vec(tokens, vector_size=100, sg=1, window=5, epochs=20, workers=threads)
+    return {"seconds": round(time.perf_counter() - started, 2)}
+
+
+def median_run(run: Callable[[], dict[str, float]]) -> dict[str, float]:
+    """The middle one of three runs."""
+    return sorted((run() for _ in range(3)), key=lambda each: each["seconds"])[1]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's binaries")
@@ -75,11 +88,9 @@ def main() -> None:
     jobs: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as compiled:
         jobs["default, first run"] = job("default", args.threads, compiled)
-        jobs["default"] = job("default", args.threads, compiled)
-        jobs["paper"] = job("paper", args.threads, compiled)
-    started = time.perf_counter()
-    Word2Vec(tokens, vector_size=100, sg=1, window=5, epochs=20, workers=args.threads)
-    jobs["gensim"] = {"seconds": round(time.perf_counter() - started, 2)}
+        for preset in ("default", "paper"):
+            jobs[preset] = median_run(partial(job, preset, args.threads, compiled))
+    jobs["gensim"] = median_run(partial(gensim_job, tokens, args.threads))
     save_json("speed.json", {"threads": args.threads, "kernel": kernel, "jobs": jobs})
 
 

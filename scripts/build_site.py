@@ -79,27 +79,30 @@ def stage(folder: Path) -> None:
 
 
 class Page(HTMLParser):
-    """The anchors, the links and the text of a rendered page."""
+    """The anchors, the links, the undescribed pictures and the text of a rendered page."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.anchors, self.links, self.text = {""}, set[str](), ""
+        self.undescribed = 0
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.anchors |= {value for name, value in attrs if value and name == "id"}
         self.links |= {value for name, value in attrs if value and name in ("href", "src")}
+        self.undescribed += tag == "img" and not dict(attrs).get("alt")
 
     def handle_data(self, data: str) -> None:
         self.text += data
 
 
 def faults(site: Path) -> list[str]:
-    """Internal links that lead nowhere, and local paths or warnings that a reader would see."""
+    """Internal links that lead nowhere, pictures without alt text, local paths and warnings."""
     pages, found = {path: Page(path) for path in sorted(site.rglob("*.html"))}, []
     for path, page in pages.items():
         name = path.relative_to(site)
         found += [f"{name} shows {text!r}" for text in NOT_FOR_READERS.findall(page.text)]
+        found += [f"{name} has a picture without fig-alt"] * page.undescribed
         for link in sorted(page.links):
             if (url := urlsplit(link)).scheme or url.netloc:
                 continue

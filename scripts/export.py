@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 
 ROOT = Path(__file__).resolve().parent.parent
 # In these notebooks, a cell that hides its code writes a table from the code or the results.
-TABLES = ("nbs/index.ipynb", "nbs/reference/00_api.ipynb")
+TABLES = ("nbs/index.ipynb", "nbs/reference/00_api.ipynb", "nbs/reference/01_settings.ipynb")
 ASSETS = "report/assets"
 HIDDEN = "#| echo: false"
 

@@ -57,23 +57,22 @@ def _load(args: argparse.Namespace) -> Any:
 
 
 def _predict(args: argparse.Namespace) -> None:
+    from drcove.compose.scoring import format_answers
     from drcove.core.storage import atomic_file
-    from drcove.core.tables import guard
 
     classifier = _load(args)
     examples = _examples([args.path], classifier.schema, labelled=False)
-    lines = []
-    for one, d in zip(
-        getattr(examples, "questions", examples), classifier.predict_proba(examples), strict=True
-    ):
-        label = str(classifier.labels[d.argmax()])
-        lines.append(f"{guard(one.id)}\t{guard(label)}" + f"\t{d.max():.3f}" * args.confidence)
+    asked = getattr(examples, "questions", examples)
+    rows = [
+        [one.id, str(classifier.labels[d.argmax()]), *[f"{d.max():.3f}"] * args.confidence]
+        for one, d in zip(asked, classifier.predict_proba(examples), strict=True)
+    ]
     if args.out:
         with atomic_file(args.out, args.force) as scratch:
-            scratch.write_text("".join(f"{x}\n" for x in lines), encoding="utf-8", newline="\n")
-        show(f"Answered {len(lines):,} examples: {args.out}")
+            scratch.write_text(format_answers(rows), encoding="utf-8", newline="\n")
+        show(f"Answered {len(rows):,} examples: {args.out}")
     else:
-        show("\n".join(lines))
+        show(format_answers(rows).removesuffix("\n"))
 
 
 def _evaluate(args: argparse.Namespace) -> None:

@@ -96,7 +96,9 @@ def read_pubtator(path: Path) -> Iterator[Annotated]:
                 name, span = f"T{len(document.entities) + 1}", (int(cells[1]), int(cells[2]))
                 document.entities.append(_entity(name, cells[4], [span], cells[3], *cells[5:6]))
             elif len(cells) > 3 and not cells[1].isdigit():
-                document.relations.append(Relation(*map(_concept, cells[2:4]), cells[1]))
+                document.relations.append(
+                    Relation(_concept(cells[2]), _concept(cells[3]), cells[1])
+                )
             else:
                 raise _bad(path, number, "a title, an abstract, a mention or a relation")
         document.text = "\n".join(passages)

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, product
+from typing import Any
 
 from .annotated import Annotated, Entity
 from .examples import MAX_TEXT, OTHER, Example, Mention, Span, is_negative
@@ -168,7 +169,7 @@ def questions(document: Annotated, schema: Schema) -> tuple[list[Question], list
         id = next((r.id for r, _ in marked if r.id), f"{document.id}:{x}:{y}")
         notes = tuple(_notes(sentences, pairs)) if schema.by_concept else ()
         bag = [replace(e, label=[*labels, OTHER][0], id=id, bag=id, notes=notes) for e, _ in made]
-        ends = [
+        ends: list[Any] = [
             tuple((e.words or sentences.words(e), "".join(e.concepts[:1])) for e in p)
             for _, p in made
         ]

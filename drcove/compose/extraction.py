@@ -48,7 +48,8 @@ def match_types(found: Iterable[str], schema: Schema | None) -> dict[str, str]:
 
 # %% ../../nbs/compose/21_extraction.ipynb #557abde1
 def _found(document: Document, lexicon: Lexicon) -> Annotated:
-    short, entities = find_abbreviations(document.text, lexicon), []
+    short = find_abbreviations(document.text, lexicon)
+    entities: list[Entity] = []
     for span, term in find_terms(document.text, lexicon, short):
         if concept := lexicon.concept(term.name):
             for type in concept.types:

@@ -138,7 +138,8 @@ def parse_examples(examples: Sequence[Example], parser: str, quiet: bool = False
         columns, before = results[layout]
         e1, e2 = (range(before[a], before[b]) for a, b in (example.e1, example.e2))
         kept = tuple((before[m.span[0]], m) for m in example.mentions if m.span in layout[1])
-        parsed.append(Parsed(*columns, e1, e2, example.label, kept, example.notes, example.bag))
+        rest = e1, e2, example.label, kept, example.notes, example.bag
+        parsed.append(Parsed(*columns + rest))
     return parsed
 
 

@@ -104,6 +104,6 @@ def default_for(is_typed: bool, by_concept: bool, has_encoder: bool) -> Settings
         s = s.change(features=("pos", "syntax", "context"), margin=20, epochs=10, min_count=5)
         s = s.change(negatives=0.5, held_out=0.1, other_bias=0.0, blind=not by_concept)
     if has_encoder:
-        s = s.change(epochs=4, batch_size=16, learning_rate=1e-3, negatives=1.0, other_bias=0.0)
+        s = s.change(epochs=3, batch_size=16, learning_rate=1e-3, negatives=1.0, other_bias=0.0)
         s = s.change(features=("pos", "syntax", "context"), input_dropout=0.1, dropout=0.1)
     return s

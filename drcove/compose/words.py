@@ -9,14 +9,13 @@ __all__ = ['Vectors', 'pretrained', 'Word', 'Tokens', 'join', 'WordIndex', 'drop
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..corpus.tokens import normalize
-from ..vectors.word_vectors import WordVectors
 
 # %% ../../nbs/compose/05_words.ipynb #45fb5847
 class Vectors(Protocol):
@@ -33,7 +32,7 @@ _LENGTH = 6.0
 
 def _entry(vectors: Vectors, word: str, term: str) -> str | None:
     """The entry for a word: the `term` that it heads if that has one, and else its own."""
-    if not isinstance(vectors, WordVectors):
+    if not (hasattr(vectors, "row") and hasattr(vectors, "words")):  # spaCy's have neither
         return next((form for form in (word.lower(), word) if form in vectors), None)
     if term and (row := vectors.row(term)) is not None:
         return vectors.words[row]
@@ -79,9 +78,9 @@ def join(runs: Sequence[Tokens], device: torch.device) -> Tokens:
     columns = zip(*((t.rows, t.words, t.arcs, t.features, t.counts) for t in runs), strict=True)
     rows, words, arcs, features, counts = map(torch.cat, columns)
     parts = runs[0].table[rows], torch.arange(len(rows)), words, arcs, features, counts
-    table, *rest = (part.to(device) for part in parts)
+    table, rows, words, arcs, features, counts = (part.to(device) for part in parts)
     sentences = tuple(each for run in runs for each in run.sentences)
-    return Tokens(table, *rest, sentences=sentences)  # type: ignore[misc]
+    return Tokens(table, rows, words, arcs, features, counts, sentences)
 
 # %% ../../nbs/compose/05_words.ipynb #f10842e2
 @dataclass(frozen=True)
@@ -122,7 +121,8 @@ class WordIndex:
                 [feature for features in known for feature in features],
                 [len(features) for features in known],
             )
-            return Tokens(table, *(torch.tensor(column, dtype=torch.long) for column in columns))
+            numbers: list[Any] = [torch.tensor(column, dtype=torch.long) for column in columns]
+            return Tokens(table, *numbers)
 
         return [run(sentence) for sentence in sentences]
 

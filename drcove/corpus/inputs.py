@@ -37,6 +37,10 @@ def _is_pair(item: Any) -> bool:
     return isinstance(item[0], Integral) or (isinstance(item[0], str) and " " not in item[0])
 
 
+def _are_pairs(head: list[Any]) -> bool:
+    return all(map(_is_pair, head)) and any(" " in text for _, text in head)
+
+
 _SENTENCE = re.compile(r"(?m)^(?:(?:[^ \n]+ +){8}|(?:[^ \n]+ +){2}.*[.?!]$)")
 
 
@@ -60,7 +64,7 @@ def corpus_items(corpus: Any) -> Iterator[Item]:
         raise InputError(f"{corpus!r:.60} is not a corpus. Give a path, or a list of texts.")
     head = list(islice(rest := iter(corpus), 100))
     items = read_corpus([*head, *rest]) if _are_paths(head) else chain(head, rest)
-    are_pairs = all(map(_is_pair, head)) and any(" " in text for _, text in head)
+    are_pairs = _are_pairs(head)
     for number, item in enumerate(items, 1):
         if isinstance(item, Document):
             yield item.id, item.text
@@ -94,7 +98,7 @@ def texts_of(items: Any) -> Iterator[str]:
     if getattr(items, "ndim", 1) != 1 or isinstance(items, Mapping):
         raise InputError('Give one column of texts, such as table["abstract"].')
     head = list(islice(rest := iter([items] if isinstance(items, str) else items), 100))
-    are_pairs = all(map(_is_pair, head)) and any(" " in text for _, text in head)
+    are_pairs = _are_pairs(head)
     for number, item in enumerate(chain(head, rest), 1):
         if isinstance(item, str | Document):
             yield item if isinstance(item, str) else item.text

@@ -8,11 +8,14 @@ __all__ = ['SUFFIXES', 'Corpus', 'read_corpus']
 # %% ../../nbs/corpus/16_reading.ipynb #66f0f8f2
 import glob
 import os
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..core.errors import InputError
 from ..core.progress import progress, remark
@@ -80,18 +83,35 @@ def _formats(paths: list[Path]) -> dict[Path, Format]:
 # %% ../../nbs/corpus/16_reading.ipynb #c4c9db60
 def _outdated(formats: dict[Path, Format], limit: int | None) -> set[tuple[int, int]]:
     """The file and position of each PubMed record that another replaces or deletes."""
-    latest: dict[str, tuple[int, int, int]] = {}
-    outdated = set()
+    ids, places = array("q"), array("i")
     files = [(file, path) for file, path in enumerate(formats) if formats[path].revises]
     for file, path in progress(files, "Checking PMIDs", "files") if len(files) > 9 else files:
         for position, record in enumerate(read_records(path, formats[path])):
-            place = (record.version, file, position)
-            if earlier := latest.get(record.id):
-                outdated.add(min(earlier, place)[1:])
-            latest[record.id] = max(earlier or place, place)
-        if limit is not None and len(latest) > 10 * limit:
+            ids.append(hash(record.id))
+            places.extend((min(record.version, 9999), file, position))
+        if limit is not None and len(ids) > 10 * limit:
             break
-    return outdated
+    digests, rows = np.asarray(ids), np.asarray(places).reshape(-1, 3)
+    order = np.lexsort((rows[:, 0], digests))  # stable, so later records stay later
+    replaced = order[:-1][digests[order[:-1]] == digests[order[1:]]]
+    return {(file, position) for _, file, position in rows[replaced].tolist()}
+
+# %% ../../nbs/corpus/16_reading.ipynb #787036c6
+class _Seen:
+    def __init__(self) -> None:
+        self._sorted, self._recent = np.zeros(1, np.int64), set[int]()
+
+    def is_repeat(self, digest: int) -> bool:
+        """Whether `digest` was given before."""
+        place = min(int(self._sorted.searchsorted(digest)), len(self._sorted) - 1)
+        if digest in self._recent or self._sorted[place] == digest:
+            return True
+        self._recent.add(digest)
+        if len(self._recent) > 10_000 + len(self._sorted) // 50:
+            new = np.array(sorted(self._recent), np.int64)
+            self._sorted = np.insert(self._sorted, self._sorted.searchsorted(new), new)
+            self._recent.clear()
+        return False
 
 # %% ../../nbs/corpus/16_reading.ipynb #ecb04095
 class Corpus:
@@ -127,18 +147,17 @@ class Corpus:
             yield record._replace(id=record.id or str(label)), False
 
     def _documents(self, tally: Counter[str]) -> Iterator[Document]:
-        seen = set()
+        seen = _Seen()
         records = self._file_records if isinstance(self.source, list) else self._pandas_records
         for record, outdated in records():
             text = record.text
             if record.deleted:
                 continue
-            if outdated or (key := hash((record.id, text))) in seen:
+            if outdated or seen.is_repeat(hash((record.id, text))):
                 tally["repeated or deleted, left out"] += 1
             elif not text:
                 tally["without an abstract or title, left out"] += 1
             else:
-                seen.add(key)
                 tally["without an abstract, read as a title"] += not record.abstract
                 tally["documents"] += 1
                 yield Document(record.id, text)

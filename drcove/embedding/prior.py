@@ -30,7 +30,7 @@ def from_table(vectors: Any, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The prior of anything that has `in`, `[]` and `vector_size`."""
     absent = np.zeros(vectors.vector_size, np.float32)
     P = np.array([absent if word not in vectors else vectors[word] for word in words], np.float32)  # noqa: SIM401
-    return P, 1.5 * P.any(axis=1).astype(np.float32)
+    return P, np.where(P.any(axis=1), 1.5, 0).astype(np.float32)
 
 
 def from_encoder(tokenizer: Any, model: Any, words: list[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -63,7 +63,8 @@ class Relations:
     @cached_property
     def names(self) -> dict[str, dict[str, str]]:
         """For each type, its entries and the triplets' names, each with its concept."""
-        words, found = self.vectors.words, defaultdict(dict, {end: {} for end in self.ends})
+        words = self.vectors.words
+        found: dict[str, dict[str, str]] = defaultdict(dict, {end: {} for end in self.ends})
         types = self.vectors.facts.types or [
             c.types if (c := default_lexicon().concept(w)) else () for w in words
         ]
@@ -126,7 +127,8 @@ def related(relations: Relations, terms: list[str], type: str | None, topn: int)
         known = ", ".join(sorted(each for each in relations.names if relations.names[each]))
         raise InputError(f"No term has the type {type!r}. This model's types: {known or 'none'}.")
     candidates = [name for name, concept in names.items() if concept not in asked.values()]
-    found, rows = measures(relations, terms, candidates), {}
+    found = measures(relations, terms, candidates)
+    rows: dict[str, list[Any]] = {}
     commonest = {names[candidates[n]]: n for n in np.argsort(found["frequency"][0], kind="stable")}
     scores, cosines = found["score"].mean(axis=0), found["cosine"].mean(axis=0)
     for n in np.argsort(-scores, kind="stable"):

@@ -22,7 +22,7 @@ from ..corpus.vocabulary import Vocabulary
 from .recipe import Learned
 from .settings import Settings
 from ..knowledge.repository import COLUMNS, Repository, from_cells
-from ..vectors.stored import read_stored, store
+from ..vectors.stored import open_array, read_stored, store
 
 # %% ../../nbs/embedding/15_saved.ipynb #e2827d61
 KIND = "DRCoVe model"
@@ -68,7 +68,7 @@ def load_model(path: StrPath) -> tuple[str, Settings, Learned]:
     folder = Path(path).expanduser()
     with reading_model(path, KIND) as saved:
         words, vectors, facts = read_stored(folder)
-        W, C = (np.load(folder / f"{name}.npy") for name in ("W", "C"))
+        W, C = (open_array(folder / f"{name}.npy") for name in ("W", "C"))
         contexts = load_npz(folder / "contexts.npz")
         if facts.counts is None or {(len(words), len(W)), (len(vectors), len(C))} != {
             contexts.shape

@@ -64,9 +64,8 @@ def score_retrieval(
     return mean_scores(name, "MAP", precision, len(gold), resamples)
 
 # %% ../../nbs/evaluation/07_retrieval.ipynb #2bef83eb
-def reciprocal_ranks(titles: np.ndarray, abstracts: np.ndarray) -> np.ndarray:
-    """For each row of `titles`, one over the rank of the same row of `abstracts`."""
-    cosines = titles @ abstracts.T
+def reciprocal_ranks(cosines: np.ndarray) -> np.ndarray:
+    """For each row, a title, one over the rank of the same column, its abstract."""
     return 1 / (cosines >= cosines.diagonal()[:, None]).sum(axis=1)
 
 
@@ -80,7 +79,7 @@ def score_titles(
     titles, abstracts = zip(*papers, strict=True)
     asked = np.array([in_half(half, title) for title in titles])
     ranks = {
-        name: reciprocal_ranks(m.embed(titles), m.embed(abstracts))[asked]
+        name: reciprocal_ranks(m.embed(titles) @ m.embed(abstracts).T)[asked]
         for name, m in models.items()
     }
     return mean_scores("titles", "MRR", ranks, int(asked.sum()), resamples)

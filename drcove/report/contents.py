@@ -9,6 +9,7 @@ __all__ = ['entry_data', 'pmid', 'pair_data']
 import base64
 import re
 from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def entry_data(model: DRCoVe, limit: int) -> dict[str, Any]:
     """The entries on the page, with their counts, weights, vectors and contexts."""
     vectors, counts = model.vectors, model.learned.vocabulary.counts
     untyped = [not own for own in vectors.facts.types or [()] * len(counts)]
-    rows = np.sort(np.lexsort((-counts, untyped))[:limit])
+    rows = np.sort(np.lexsort((-counts, np.array(untyped)))[:limit])
     X, held = vectors.vectors[rows], model.learned.contexts[rows][:, rows[rows < len(model.W)]]
     X = np.rint(127 * X / np.maximum(abs(X).max(axis=1, keepdims=True), 1e-30)).astype("i1")
     contexts = np.full((len(rows), _KEEP), -1, "<i4")
@@ -91,10 +92,8 @@ def pair_data(model: DRCoVe, limit: int) -> dict[str, Any]:
     for pair, own in groups.items():
         for end, concept in enumerate(pair):
             at_end[end][concept] += own
-    names = {concept: [concept] for each in (*at_end, *suggested) for concept in each}
-    for name in dict.fromkeys(
-        name for each in (*relations.names.values(), lexicon.terms()) for name in each
-    ):
+    names = {concept: [concept] for concept in chain(*at_end, *suggested)}
+    for name in dict.fromkeys(chain(*relations.names.values(), lexicon.terms())):
         names.get(relations.concept(name), []).append(name)
     number, total = {concept: n for n, concept in enumerate(names)}, model.learned.documents
     concepts = [

@@ -129,6 +129,7 @@ class WordVectors:
 
     get_vector, similarity, seen = queries.get_vector, queries.similarity, queries.seen
     most_similar, neighbours = queries.most_similar, queries.neighbours
+    most_similar_each = queries.most_similar_each
     align, changes = align.align, align.changes
     doesnt_match, embed = queries.doesnt_match, texts.embed
     load, export, save_word2vec_format = classmethod(load), export, save_word2vec_format

@@ -56,13 +56,16 @@ def test_it_runs_with_only_numpy_scipy_numba_and_torch(tmp_path):
     for row in results["backends"]:
         assert row["passed"]
         assert min(row["M_cells_per_s"], row["bandwidth_floor_M_cells_per_s"]) > 0
+        assert row["passages_per_s"] > 0
     assert results["mv_rnn"][0]["passed"]
+    assert [row["passed"] for row in results["classifiers"]][:3] == [True] * 3
 
 
 def test_a_fused_kernel_that_misses_the_loss_is_no_longer_trusted(command, monkeypatch, tmp_path):
     record = tmp_path / "record"
     monkeypatch.setattr(command, "triton_record", lambda: record)
     monkeypatch.setattr(command, "check_backend", lambda backend: record.touch())
+    monkeypatch.setattr(command, "agrees_with_the_plain_step", lambda *_: None)
     for loss, passed in [(1.04, True), (1.06, False), (np.nan, False)]:
         monkeypatch.setattr(command, "time_backend", lambda *_, loss=loss: {"loss": loss})
         row = command.try_backend(Backend("triton", "cuda"), csr_array([[1]]), 1, {"loss": 1})

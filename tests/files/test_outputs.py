@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from drcove import DRCoVe, InputError, WordVectors, write_report
-from drcove.compose.scoring import format_labels, read_labels
+from drcove.compose.scoring import format_answers, read_labels
 from drcove.corpus.documents import TOY_CORPUS
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -94,7 +94,7 @@ def test_private_stays_private(cli, model):
 
 def test_answers_are_no_formulas(tmp_path):
     labels = {"=1+1": "@SUM(A1)"}
-    (tmp_path / "answers.txt").write_text(text := format_labels(labels))
+    (tmp_path / "answers.txt").write_text(text := format_answers(labels.items()))
     assert text == "'=1+1\t'@SUM(A1)\n"
     assert read_labels(tmp_path / "answers.txt") == labels
 

@@ -11,11 +11,18 @@ def text(path):
     return "\n".join(cell.source for cell in nbformat.read(path, as_version=4).cells)
 
 
+def slug(section):
+    return re.sub(r"[^\w -]", "", section.partition("\n")[0].lower()).replace(" ", "-")
+
+
 def test_each_equation_is_where_its_table_says():
     folder, numbers = ROOT / "nbs" / "reference", []
-    rows = [line for line in text(folder / "01_equations.ipynb").splitlines() if "| [" in line]
+    rows = [line for line in text(folder / "02_equations.ipynb").splitlines() if "| [" in line]
     for source, _, section, functions in (row.strip("| ").split(" | ") for row in rows):
         chapter = text(folder / re.search(r"\((.+\.ipynb)", section)[1])
+        if anchor := section.rstrip(")").partition("#")[2]:
+            (own,) = (part for part in chapter.split("\n## ") if slug(part) == anchor)
+            assert "$$" in own, section
         for name in re.findall(r"`(\w+)`", functions):
             assert re.search(rf"^(def|class) {name}\(", chapter, re.MULTILINE), name
         for number in re.findall(r"\d+", source):
@@ -36,7 +43,8 @@ def test_the_site_check_finds_each_kind_of_fault(tmp_path):
         '<a href="../index.html#gone">',
         '<a href="other.ipynb">',
         '<a href="../..">',
-        '<img src="plot.png">',
+        '<img src="plot.png" alt="A plot">',
+        '<img src="../index.html">',
         "<pre>Saved in /tmp/tmpab12/model</pre>",
         "<pre>UserWarning: careful</pre>",
     ]:

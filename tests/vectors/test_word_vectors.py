@@ -1,10 +1,13 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drcove import InputError, WordVectors
+from drcove import DRCoVe, InputError, WordVectors
 
 WORDS = [f"w{i}" for i in range(30)]
 
@@ -51,3 +54,27 @@ def test_a_returned_vector_is_the_callers_own():
 def test_bad_vectors_are_refused(words, matrix, message):
     with pytest.raises(InputError, match=message):
         WordVectors(list(words), np.array(matrix))
+
+
+@pytest.mark.parametrize("size", [2, 63, 64, 65, 2049, 5000])
+def test_many_queries_get_the_answers_of_single_ones(size):
+    random = np.random.default_rng(size)
+    matrix = random.normal(size=(size, 12)) * random.uniform(0.1, 5, (size, 1))
+    vectors = WordVectors([f"w{n}x" for n in range(size)], matrix)
+    queries = [*vectors.words[-20:], ["w0x", "w1x"], random.normal(size=12)]
+    for query, answer in zip(queries, vectors.most_similar_each(queries, 7), strict=True):
+        single = vectors.most_similar(query, topn=7)
+        assert list(dict(answer)) == list(dict(single))
+        assert dict(answer) == pytest.approx(dict(single), abs=1e-5)
+
+
+def test_a_large_model_is_mapped_and_its_file_never_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("drcove.vectors.stored.MAPPED_BYTES", 0)
+    shutil.copytree(Path(__file__).parents[1] / "saved/model-1", folder := tmp_path / "m")
+    first = WordVectors.load(folder)
+    assert isinstance(first.vectors.base.base, np.memmap)
+    before, first.vectors[0] = first.vectors[0].copy(), 0
+    model = DRCoVe.load(folder)
+    model.save(folder)
+    np.testing.assert_array_equal(model.vectors.vectors[0], before)
+    np.testing.assert_array_equal(WordVectors.load(folder).vectors, model.vectors.vectors)

@@ -114,7 +114,8 @@ def _learn(
         W, C = _merged([W, C], vocabulary, triplets(), s)
         lap("merge")
 
-    name, losses = stage_name("train", name, s.objective, s.learning_rate), []
+    name = stage_name("train", name, s.objective, s.learning_rate)
+    losses: list[float] = []
     if s.objective != "passages":
         objective, M = choose_objective(s, n, M), None  # the objective keeps what it needs
         table, losses = train(

@@ -70,10 +70,12 @@ def _lexicon(packed: bytes) -> Lexicon:
 
 
 def _read_shard(items: list[Item], packed: bytes | None, infer: bool) -> Result:
-    shard, promising, inferred = read_shard([body for _, body in items]), [], []
+    shard, lexicon = read_shard([body for _, body in items]), _lexicon(packed) if packed else None
+    promising: list[Any] = []
+    inferred: list[Any] = []
     for name, body in items:
-        if packed and isinstance(body, str):
-            document, lexicon = Document(name, body), _lexicon(packed)
+        if lexicon and isinstance(body, str):
+            document = Document(name, body)
             if found := find_candidates(document, lexicon):
                 promising.append((name, body, len(found)))
             inferred += map(astuple, infer_triplets(document, lexicon) if infer else ())
@@ -170,7 +172,8 @@ class Scan:
 
 def _collect(scan: Scan, parsed: Iterable[str]) -> Repository:
     assert scan.lexicon
-    stated, skipped, load = [], [], scan.stages.load
+    stated: list[Triplet] = []
+    skipped, load = [], scan.stages.load
     for result in map(load, progress(parsed, "Parsing", "shards")):
         skipped += result["skipped"]
         stated += starmap(Triplet, result["triplets"])

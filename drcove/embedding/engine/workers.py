@@ -8,6 +8,7 @@ __all__ = ['Task', 'Workers', 'local_workers', 'cluster_workers']
 # %% ../../../nbs/embedding/engine/03_workers.ipynb #f612387c
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -72,6 +73,12 @@ class Workers:
         return stored.result
 
 # %% ../../../nbs/embedding/engine/03_workers.ipynb #3638120c
+class _NoTorch:
+    def find_spec(self, name: str, *where: Any) -> None:
+        if name == "torch":
+            raise ModuleNotFoundError(name, name=name)
+
+
 def _serve(owner: int) -> None:
     def watch() -> None:
         try:
@@ -81,6 +88,7 @@ def _serve(owner: int) -> None:
         finally:
             os._exit(1)
 
+    sys.meta_path.insert(0, _NoTorch())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

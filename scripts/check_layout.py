@@ -1,0 +1,72 @@
+"""Open the rendered site in Chromium, on a laptop's screen and a phone's, and use its search."""
+
+import shutil
+import sys
+import threading
+from collections.abc import Iterator
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Page, sync_playwright
+
+SITE = Path(__file__).resolve().parent.parent / "_docs"
+FAULTS = """async () => {
+  await window.MathJax?.startup?.promise;
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  const all = (selector) => [...document.querySelectorAll(`main ${selector}`)];
+  const isCut = (box) => box.scrollWidth > box.clientWidth + 1;
+  const wide = all(".scroller").filter(isCut);
+  const losesNames = (box) => {
+    const name = box.querySelector("tbody tr > :first-child");
+    box.scrollLeft = box.scrollWidth;
+    const [cell, frame] = [name ?? box, box].map((each) => each.getBoundingClientRect());
+    return name && (Math.abs(cell.left - frame.left) > 2 || cell.width > 0.7 * frame.width);
+  };
+  const tests = {
+    "scrolls sideways as a whole": isCut(document.documentElement),
+    "has a code block that scrolls sideways": [...all("pre"), ...all("div.sourceCode")].some(isCut),
+    "has a table without a scroller": all("table").some((t) => !t.closest(".scroller")),
+    "has a scroller without a cue": wide.some((box) => !box.previousSibling.offsetHeight),
+    "has a table whose row names scroll away or fill it": wide.some(losesNames),
+    "has a plot that cannot be enlarged": all("img").some((i) => !i.closest("a.lightbox")),
+  };
+  return Object.keys(tests).filter((name) => tests[name]);
+}"""
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments: Any) -> None:
+        pass
+
+
+def faults(page: Page, home: str, names: list[str]) -> Iterator[str]:
+    """What is wrong with the pages of these `names`, and with the search."""
+    for name in names:
+        page.goto(f"{home}/{name}")
+        for width in (390, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            yield from (f"{name} at {width} px {fault}" for fault in page.evaluate(FAULTS))
+    page.goto(f"{home}/index.html")
+    page.locator("#quarto-search input").press_sequentially("initial_accumulator")
+    page.locator(".search-result-link").first.wait_for()
+    if not page.locator(".search-result-link[href*='reference/01_settings']").count():
+        yield "The search does not find a setting in the table of settings"
+
+
+def main() -> None:
+    chromium = next(filter(None, map(shutil.which, ["google-chrome", "chromium"])), None)
+    if not chromium:
+        sys.exit("This check needs chromium or google-chrome on PATH.")
+    names = sys.argv[1:] or sorted(p.relative_to(SITE).as_posix() for p in SITE.rglob("*.html"))
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=SITE))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        if found := list(faults(page, f"http://127.0.0.1:{server.server_port}", names)):
+            sys.exit("\n".join(found))
+
+
+if __name__ == "__main__":
+    main()
