@@ -14,10 +14,8 @@ from drcove.vectors.word_vectors import WordVectors
 
 def agreement(new: WordVectors, old: WordVectors) -> float:
     """The mean cosine of the old and new vectors of the 5,000 commonest words."""
-    words = old.words[:5000]
-    return round(
-        float(np.mean([new.get_vector(w, True) @ old.get_vector(w, True) for w in words])), 3
-    )
+    cosines = [new.get_vector(word, True) @ old.get_vector(word, True) for word in old.words[:5000]]
+    return round(float(np.mean(cosines)), 3)
 
 
 def main() -> None:

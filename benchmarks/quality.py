@@ -17,6 +17,7 @@ from benchmarks.peers import ENCODER, GENSIM, GRID, Encoder, Peer, Tokens, train
 from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document
 from drcove.corpus.reading import read_corpus
+from drcove.corpus.tokens import tokenize
 from drcove.embedding.model import DRCoVe
 from drcove.embedding.related import Relations, measures
 from drcove.evaluation.data import data_file
@@ -34,7 +35,7 @@ MAIN: Variants = {"default": {}, "no training": {"epochs": 0}, "no triplets": {"
 PRIOR: Variants = {"with MiniLM as prior": {"prior": ENCODER}}
 ABLATIONS: Variants = {
     "no spelling": {"spelling": 0},
-    "no topics": {"topics": 0},
+    "with topics": {"topics": 1},
     "no whitening": {"whitening": 0},
     "no centring": {"centre": False},
     "plain SVD start": {"start": "svd"},
@@ -101,10 +102,30 @@ def _by_name(scores: Scores) -> Scores:
     return replace(scores, draws=scores.draws.T.groupby(names, sort=False).mean().T)
 
 
-def score(runs: Runs, rankers: dict[str, Ranker], half: Half, titles: bool) -> dict[str, Scores]:
+def common_synonyms(tokens: Tokens) -> list[tuple[str, str]]:
+    """The links between mentions that each occur five times in the corpus."""
+    wanted = {tuple(tokenize(mention)) for link in synonym_links() for mention in link}
+    sizes, firsts = {*map(len, wanted)}, {each[0] for each in wanted}
+    runs = (
+        tuple(words[at : at + size])
+        for words in tokens
+        for at, word in enumerate(words)
+        if word in firsts
+        for size in sizes
+        if at + size <= len(words)
+    )
+    counts = Counter(run for run in runs if run in wanted)
+    return synonym_links(lambda mention: counts[tuple(tokenize(mention))] >= 5)
+
+
+def score(
+    runs: Runs, rankers: dict[str, Ranker], tokens: Tokens, half: Half, titles: bool
+) -> dict[str, Scores]:
     """Scores by set and by headline, each the mean over a model's seeds."""
     names = [*HEADLINES["general"], *HEADLINES["biomedical"], *TASKS["terms"]]
     found = {name: score_set(runs, name, half) for name in names}
+    found["all synonyms"] = replace(found["synonyms"], dataset="all synonyms")
+    found["synonyms"] = score_retrieval(runs, common_synonyms(tokens), "synonyms", half)
     for name in TASKS["symptoms"]:
         found[name] = score_retrieval(runs, symptom_set(name), name, half, others=rankers)
     if titles:  # the encoder reads whole texts in `benchmarks.documents`
@@ -137,8 +158,8 @@ def summary(scores: dict[str, Scores], corpus: str) -> pd.DataFrame:
 def bench(glove: Path | None) -> None:
     documents, variants = list(bench_corpus()), MAIN | PRIOR | ABLATIONS
     runs, rankers = ours(documents, [*((variants, seed) for seed in SEEDS), (PAPER_STEPS, 0)])
-    runs |= theirs(tokens_of(documents), GRID, glove) | encoded(runs["default/0"])
-    scores = score(runs, rankers, "test", titles=True)
+    runs |= theirs(tokens := tokens_of(documents), GRID, glove) | encoded(runs["default/0"])
+    scores = score(runs, rankers, tokens, "test", titles=True)
     summary(scores, "bench").to_csv(RESULTS / "quality-bench.csv", index=False)
 
     shown = ["default", "paper", "glove", *sorted({best_gensim(scores[n]) for n in HEADLINES})]
@@ -155,8 +176,9 @@ def other_corpora() -> None:
     }
     frames = []
     for name, (documents, variants) in corpora.items():
-        runs = ours(documents, [(variants, 0)])[0] | theirs(tokens_of(documents), CONTENDERS)
-        frames.append(summary(score(runs, {}, "all", titles=False), name))
+        tokens = tokens_of(documents)
+        runs = ours(documents, [(variants, 0)])[0] | theirs(tokens, CONTENDERS)
+        frames.append(summary(score(runs, {}, tokens, "all", titles=False), name))
     pd.concat(frames).to_csv(RESULTS / "quality-other.csv", index=False)
 
 

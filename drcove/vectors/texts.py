@@ -30,7 +30,7 @@ class Counting:
     def __init__(self, entries: Entries) -> None:
         terms = {key: row for key, row in entries.folded.items() if " " in key.strip()}
         self._entries, self._finder = entries, Finder(list(terms))
-        self._rows = np.array(list(terms.values()), int)
+        self.terms = np.array(list(terms.values()), int)
 
     def _row(self, piece: str) -> int:
         row = self._entries.key_to_index.get(piece) if piece.isupper() and piece[1:] else None
@@ -46,7 +46,7 @@ class Counting:
         rows = np.array([self._row(piece) for piece in shard.words], int)[shard.ids]
         first, after, term = self._finder.find(shard).T
         places = np.append(np.flatnonzero(rows >= 0), first[after - first > 1])
-        columns = np.append(rows[rows >= 0], self._rows[term[after - first > 1]])
+        columns = np.append(rows[rows >= 0], self.terms[term[after - first > 1]])
         cells = np.searchsorted(shard.ends, places, "right"), columns
         shape = len(texts), len(self._entries.words)
         return csr_array((np.ones(len(places), np.float32), cells), shape=shape)
@@ -59,7 +59,9 @@ def embed(self: "WordVectors", texts: Iterable[str]) -> np.ndarray:
     --------
     >>> rows = vectors.embed(["Cholera in a port", "Dengue in a town"])
     """
-    scale, rows = self.weights * self.scales, [np.zeros((0, self.vector_size), np.float32)]
+    scale = self.weights * self.scales
+    scale[self._counting.terms] /= 2
+    rows = [np.zeros((0, self.vector_size), np.float32)]
     for some in chunked([texts] if isinstance(texts, str) else texts, 2000):
         counts = self._counting(some).log1p()
         counts.data *= scale[counts.indices]
