@@ -51,6 +51,7 @@ AS_2007 = {
     "Content-Container": "Content-Container",
 }
 
+_LOCAL = ("pos", "wordnet", "ner", "syntax")
 MODELS: dict[str, dict[str, Any]] = {
     "default": {"preset": "default"},
     "MV-RNN": {"preset": "paper"},
@@ -61,7 +62,8 @@ MODELS: dict[str, dict[str, Any]] = {
     "Lin.MVR + features": {"preset": "paper-features", "composition": "lin-mvr"},
     "MV-RNN, span": {"preset": "paper", "trees": "span"},
     "addition": {"preset": "paper", "composition": "addition"},
-    "default, RNN": {"preset": "default", "composition": "rnn"},
+    "default, no context": {"features": _LOCAL},
+    "default, no context, RNN": {"features": _LOCAL, "composition": "rnn"},
 }
 SVMS = {"SVM": ("pos",), "SVM + features": ("pos", "wordnet", "ner")}
 SEEDS = (0, 1, 2)

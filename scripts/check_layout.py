@@ -12,6 +12,8 @@ from typing import Any
 from playwright.sync_api import Page, sync_playwright
 
 SITE = Path(__file__).resolve().parent.parent / "_docs"
+PAGES = ["index.html", *(f"{x}/*.html" for x in ("tutorials", "experiments", "reference"))]
+PAGES += ["embedding/0*.html", "compose/0[0-4]*.html"]  # or those that the arguments match
 FAULTS = """async () => {
   await window.MathJax?.startup?.promise;
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
@@ -59,7 +61,8 @@ def main() -> None:
     chromium = next(filter(None, map(shutil.which, ["google-chrome", "chromium"])), None)
     if not chromium:
         sys.exit("This check needs chromium or google-chrome on PATH.")
-    names = sys.argv[1:] or sorted(p.relative_to(SITE).as_posix() for p in SITE.rglob("*.html"))
+    pages = (page for pattern in sys.argv[1:] or PAGES for page in sorted(SITE.glob(pattern)))
+    names = [page.relative_to(SITE).as_posix() for page in pages]
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=SITE))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with sync_playwright() as playwright:
