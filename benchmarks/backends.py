@@ -32,9 +32,8 @@ from drcove.embedding.engine.lanczos import lanczos_vectors
 from drcove.embedding.engine.table import CELL, initial_table
 from drcove.embedding.objectives import paper_objective
 from drcove.embedding.passages import BATCH, draw_spans, passage_table
-from drcove.embedding.settings import Settings
 
-DIM, WIDE = Settings().dim, Settings().working_dim
+DIM, WIDE = 100, 150  # the default's dim, and that with its headroom
 EPOCHS, FUSED = 4, Backend("triton", "cuda")
 Row = dict[str, Any]
 

@@ -8,10 +8,10 @@ __all__ = ['Terms', 'unit', 'get_vector', 'similarity', 'doesnt_match', 'repeats
 
 # %% ../../nbs/vectors/03_queries.ipynb #1dab8ab9
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from more_itertools import chunked
 
 from ..core.errors import InputError
 from ..corpus.pieces import key_of
@@ -240,8 +240,8 @@ def most_similar_each(
     """
     if isinstance(queries, str) or topn < 1:
         raise InputError("Give a list of queries, and a topn of at least 1.")
-    answers = []
-    for some in chunked((_query(self, each, (), guess) for each in queries), _QUERIES):
+    answers, rest = [], (_query(self, each, (), guess) for each in queries)
+    while some := list(islice(rest, _QUERIES)):
         every = _peaks(self, np.array([query for query, _ in some]))
         for (query, asked), peaks in zip(some, every, strict=True):
             runs = np.sort(_best(peaks, topn + len(_own_rows(self, asked))))

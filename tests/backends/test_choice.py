@@ -4,6 +4,7 @@ import sys
 import pytest
 import torch
 
+from drcove.core import devices
 from drcove.core.errors import InputError
 from drcove.embedding import backends, contract
 from drcove.embedding.backends import Backend, choose_backend
@@ -16,7 +17,7 @@ def machine(monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "a card")
 
     def having(things):
-        monkeypatch.setattr(backends, "is_present", lambda device: device in f"cpu {things}")
+        monkeypatch.setattr(devices, "is_present", lambda device: device in f"cpu {things}")
         monkeypatch.setattr(backends, "find_spec", lambda name: name in things or None)
 
     return having
@@ -86,7 +87,7 @@ def test_auto_trusts_triton_only_while_it_has_passed_on_this_card(machine, monke
     assert choose_backend().name == "torch"
 
 
-@pytest.mark.skipif(backends._has_driver(), reason="this machine has NVIDIA's driver")
+@pytest.mark.skipif(devices.has_driver(), reason="this machine has NVIDIA's driver")
 def test_without_a_card_torch_is_not_imported():
     program = (
         "import sys; from drcove.embedding.backends import choose_backend;"

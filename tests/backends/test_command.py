@@ -15,6 +15,7 @@ from scipy.sparse import csr_array, random_array, save_npz
 
 from drcove.core.errors import InputError
 from drcove.embedding.backends import Backend
+from drcove.embedding.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 WITHOUT = """
@@ -82,3 +83,7 @@ def test_it_names_a_file_that_is_no_ppmi_matrix(command, tmp_path):
     for path in [tmp_path / "absent.npz", *tmp_path.iterdir()]:
         with pytest.raises(InputError, match=f"{path.name} is not a"):
             command.read_matrix(path)
+
+
+def test_it_times_the_default_widths(command):
+    assert (Settings().dim, Settings().working_dim) == (command.DIM, command.WIDE)

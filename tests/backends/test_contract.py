@@ -8,8 +8,9 @@ from importlib.util import find_spec
 import pytest
 import torch
 
+from drcove.core.devices import is_present
 from drcove.embedding import contract
-from drcove.embedding.backends import Backend, is_present
+from drcove.embedding.backends import Backend
 from drcove.embedding.engine import torch_backend
 
 PAIRS = ["numba cpu", "torch cpu", "torch cuda", "torch mps", "triton cpu", "triton cuda"]
