@@ -9,7 +9,6 @@ from typing import Any
 
 from benchmarks import poster
 from benchmarks.common import bench_file
-from benchmarks.peers import ENCODER
 from benchmarks.runs import Row, arguments, record
 from drcove.compose.annotated import Annotated
 from drcove.compose.corpora import annotated_files, read_annotated
@@ -19,12 +18,13 @@ from drcove.embedding.model import DRCoVe
 from drcove.evaluation.data import data_file, github_file
 from drcove.evaluation.term_sets import cdr_file
 
-_NO_TREE = {"composition": "none", "trees": "span", "features": "syntax"}
-_ENCODERS = {"RoBERTa": "FacebookAI/roberta-base", "MiniLM": ENCODER}
-MODELS: dict[str, dict[str, Any]] = {"general vectors": {}, "DRCoVe vectors": {}}
-MODELS |= {name: {"encoder": source} for name, source in _ENCODERS.items()}
-MODELS |= {f"{name}, no tree": MODELS[name] | _NO_TREE for name in _ENCODERS}
-ENCODER_RUNS = ("SemEval: RoBERTa", "SemEval: MiniLM", "SemEval: MiniLM, no tree")
+_ROBERTA = {"encoder": "FacebookAI/roberta-base"}
+MODELS: dict[str, dict[str, Any]] = {
+    "general vectors": {},
+    "DRCoVe vectors": {},
+    "RoBERTa": _ROBERTA,
+    "RoBERTa, no tree": _ROBERTA | {"composition": "none", "trees": "span", "features": "syntax"},
+}
 _DDI = "isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
 _CHEMPROT = "ChrisC1224/ChemProt/fb5bad792138ff6bafa486a2fb90a5b7c31269ac"
 _CHEMPROT_FILES = {
@@ -101,11 +101,11 @@ def measure(name: str, seed: int) -> Row:
 
 def main() -> None:
     parser = arguments(__doc__)
-    about = 'the runs with an encoder, or only these, such as "DDI: RoBERTa, no tree"'
+    about = 'RoBERTa on SemEval, or these runs, such as "DDI: RoBERTa, no tree"'
     parser.add_argument("--encoder", nargs="*", metavar="RUN", help=about)
     args = parser.parse_args()
     if args.encoder is not None:
-        file, runs = "encoder", [(name, 0) for name in args.encoder or ENCODER_RUNS]
+        file, runs = "encoder", [(name, 0) for name in args.encoder or ["SemEval: RoBERTa"]]
     else:
         file, corpora = "biomedical", ("DDI", "ChemProt", "CDR")
         runs = [(f"{c}: general vectors", seed) for seed in range(3) for c in corpora]
