@@ -14,7 +14,7 @@ from drcove.corpus.documents import Document
 from drcove.corpus.reading import read_corpus
 from drcove.evaluation.data import data_file
 from drcove.evaluation.gold import thor_texts
-from drcove.knowledge.candidates import find_abbreviations, find_candidates
+from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates
 from drcove.knowledge.extraction import parse_candidates
 from drcove.knowledge.inference import Proposal, propose
 from drcove.knowledge.lexicon import WORD, default_lexicon, name_key
@@ -37,7 +37,7 @@ def is_held_out(document: Document) -> bool:
 def proposals(document: Document) -> list[Proposal]:
     """Everything that the rules and the cues propose."""
     lexicon = default_lexicon()
-    return [*parse_candidates(find_candidates(document, lexicon))[0], *propose(document, lexicon)]
+    return [*parse_candidates(find_candidates(Glance(document, lexicon)))[0], *propose(Glance(document, lexicon))]
 
 
 def names(span: str, name: str, text: str) -> bool:

@@ -16,7 +16,7 @@ from benchmarks.confidence import abstracts, is_held_out, names
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
 from drcove.evaluation.gold import thor_texts
-from drcove.knowledge.candidates import find_abbreviations, find_candidates, split_sentences
+from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates, split_sentences
 from drcove.knowledge.extraction import extract_triplets
 from drcove.knowledge.lexicon import WORD, default_lexicon
 from drcove.knowledge.ontologies import Kind
@@ -114,7 +114,7 @@ def bench() -> dict[str, Any]:
     return {
         "seconds": round(time.process_time() - start, 1),
         "sentences": sum(len(split_sentences(each.text)) for each in documents),
-        "parsed": sum(len(find_candidates(each, default_lexicon())) for each in documents),
+        "parsed": sum(len(find_candidates(Glance(each, default_lexicon()))) for each in documents),
         "triplets": len(repository),
         "inferred": sum(triplet.inferred for triplet in repository),
         "pairs": len(by_pair(repository)),

@@ -8,7 +8,6 @@ __all__ = ['find_definitions']
 # %% ../../nbs/corpus/04_abbreviations.ipynb #43eed0c6
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from .tokens import STOP_WORDS
 
@@ -79,7 +78,6 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
             yield from _pairs(bracket[1])
 
 
-@lru_cache(maxsize=1)  # the rules ask several times about one text
 def find_definitions(text: str) -> dict[str, str]:
     """The long form of each short form that `text` defines. The first definition counts."""
     return dict(reversed(list(_pairs(text))))

@@ -9,13 +9,13 @@ __all__ = ['LONGEST', 'Run', 'count_runs', 'npmi', 'find_phrases']
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from .pieces import flags
-from .runs import grow
+from .runs import BASE
 from .tokens import is_word
 from .vocabulary import Encoded
 
@@ -36,31 +36,43 @@ _AFTER_VERBS = {"the", "a", "an", "that", "to", "by", "than", "be", "been", "no"
 
 class _Tally(NamedTuple):
     hashes: np.ndarray
-    pieces: np.ndarray  # runs × LONGEST, padded with -1
-    counts: np.ndarray  # runs × (occurrences, starts, ends, before a verb's object)
+    pieces: np.ndarray  # LONGEST × runs, padded with -1
+    counts: np.ndarray  # (occurrences, starts, ends, before a verb's object) × runs
+
+
+def _merged(hashes: np.ndarray, counts: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """A place for each distinct hash, and the sum of each row of `counts` over its places."""
+    order = np.argsort(hashes)
+    ordered = hashes[order]
+    is_first = np.diff(ordered, prepend=~ordered[:1]) > 0
+    group = is_first.cumsum() - 1
+    return order[is_first], np.array([np.bincount(group, row[order]) for row in counts], np.int64)
 
 
 def _summed(tallies: list[_Tally]) -> _Tally:
-    hashes, pieces, counts = map(np.concatenate, zip(*tallies, strict=True))
-    order = np.argsort(hashes)
-    firsts = np.flatnonzero(np.diff(hashes[order], prepend=~hashes[order[:1]]))
-    sums = np.add.reduceat(counts[order], firsts) if len(firsts) else counts
-    return _Tally(hashes[order[firsts]], pieces[order[firsts]], sums)
+    hashes, pieces, counts = (np.concatenate(each, -1) for each in zip(*tallies, strict=True))
+    places, sums = _merged(hashes, counts)
+    return _Tally(hashes[places], pieces[:, places], sums)
 
 
-def _tally(shard: Encoded, numbers: dict[str, int]) -> Iterator[_Tally]:
+def _tally(shard: Encoded, numbers: dict[str, int]) -> _Tally:
     own = [numbers.get(piece, numbers.get(piece.lower(), -1)) for piece in shard.words]
-    ids = np.array(own, np.int32)[shard.ids]
-    inside = flags(shard, lambda p: _belongs(p) or (p.isupper() and p in numbers)) & (ids >= 0)
-    edge = flags(shard, _is_boundary) & ~inside
-    verbal, first = flags(shard, _AFTER_VERBS.__contains__), ~flags(shard, str.isdecimal)
-    runs = grow(shard, np.flatnonzero(inside & first), lambda after, _: inside[after])
-    for length, (at, h) in zip(range(1, LONGEST + 1), runs, strict=False):
-        pieces = np.full((len(at), LONGEST), -1, np.int32)
-        pieces[:, :length] = ids[at[:, None] + np.arange(length)]
-        counts = [np.ones(len(at), np.int32), edge[at - 1], edge[at + length], verbal[at + length]]
-        spelling = np.uint64(length)  # "t-cell" and "t cell" are counted apart
-        yield _Tally(h + spelling, pieces, np.column_stack(counts))
+    belongs = (_belongs(piece) or (piece.isupper() and piece in numbers) for piece in shard.words)
+    ids = np.where(np.fromiter(belongs, bool), own, -1).astype(np.int32).take(shard.ids)
+    edge = flags(shard, _is_boundary) & (ids < 0)
+    verbal = flags(shard, _AFTER_VERBS.__contains__)
+    at = np.flatnonzero((ids >= 0) & ~flags(shard, str.isdecimal))
+    h, tallies = np.zeros(len(at), np.uint64), []
+    for length in range(1, LONGEST + 1):
+        h = h * np.uint64(BASE) + (ids[at + length - 1] + 1).astype(np.uint64)
+        settings = np.ones(len(at), bool), edge[at - 1], edge[at + length], verbal[at + length]
+        places, sums = _merged(h, settings)
+        pieces = np.full((LONGEST, len(places)), -1, np.int32)
+        pieces[:length] = ids[at[places] + np.arange(length)[:, None]]
+        tallies.append((h[places], pieces, sums))
+        goes_on = ids[at + length] >= 0
+        at, h = at[goes_on], h[goes_on]
+    return _Tally(*(np.concatenate(each, -1) for each in zip(*tallies, strict=True)))
 
 # %% ../../nbs/corpus/06_collocations.ipynb #72974ecb
 class Run(NamedTuple):
@@ -77,17 +89,17 @@ def count_runs(
 ) -> dict[tuple[str, ...], Run]:
     """The runs of `common` pieces, in lower case or acronyms, that occur `least` times."""
     numbers = {piece: number for number, piece in enumerate(common)}
-    pile = [
-        _Tally(np.zeros(0, np.uint64), np.zeros((0, LONGEST), np.int32), np.zeros((0, 4), np.int32))
-    ]
+    pile: list[_Tally] = []
     for shard in shards:
-        pile += _tally(shard, numbers)
-        if sum(len(each.hashes) for each in pile[1:]) > max(len(pile[0].hashes), 4_000_000):
+        pile.append(_tally(shard, numbers))
+        if sum(len(each.hashes) for each in pile[1:]) > 4 * len(pile[0].hashes):
             pile = [_summed(pile)]
-    _, pieces, counts = _summed(pile)
-    kept = counts[:, 0] >= least
-    rows = zip(pieces[kept].tolist(), counts[kept].tolist(), strict=True)
-    return {tuple(common[i] for i in run if i >= 0): Run(*n) for run, n in rows}
+    if not pile:
+        return {}
+    _, pieces, counts = _summed(pile) if pile[1:] else pile[0]
+    kept = counts[0] >= least
+    rows = zip(pieces.T[kept].tolist(), counts.T[kept].tolist(), strict=True)
+    return {tuple([common[i] for i in run if i >= 0]): Run(*n) for run, n in rows}
 
 # %% ../../nbs/corpus/06_collocations.ipynb #99ad7531
 def npmi(n_xy: int, n_x: int, n_y: int, total: int) -> float:

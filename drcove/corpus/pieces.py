@@ -7,10 +7,8 @@ __all__ = ['split_pieces', 'spans', 'flags', 'encode_texts', 'find_acronyms', 'w
 
 # %% ../../nbs/corpus/03_pieces.ipynb #8f6dce20
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
-from itertools import count
 
 import numpy as np
 
@@ -24,6 +22,8 @@ _AMOUNT = re.compile(r"(?<=\d)[.,/](?=\d)|%")
 
 @lru_cache(maxsize=1 << 18)
 def _pieces(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalnum():
+        return (chunk,)
     found = _PIECE.findall(_AMOUNT.sub("#", plain_signs(chunk)))
     return tuple(piece[:-2] if piece.endswith(("'s", "'S")) else piece for piece in found)
 
@@ -41,37 +41,55 @@ def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def _encode_pieces(texts: Iterable[str]) -> Encoded:
     chunks = encode(f"{text}\n".replace("\n", " . ").split() for text in texts)
     parts = encode(map(_pieces, chunks.words))
-    sizes = np.diff(parts.ends, prepend=0)[chunks.ids]
-    ids = parts.ids[spans(parts.ends[chunks.ids] - sizes, sizes)]
+    sizes = np.diff(parts.ends, prepend=0).take(chunks.ids)
+    ids = parts.ids[spans(parts.ends.take(chunks.ids) - sizes, sizes)]
     return Encoded(parts.words, ids, sizes.cumsum()[chunks.ends - 1])
 
 # %% ../../nbs/corpus/03_pieces.ipynb #0fbfa7e7
 def flags(shard: Encoded, test: Callable[[str], object]) -> np.ndarray:
     """For each place in `shard`, whether its piece passes `test`."""
-    return np.array([bool(test(piece)) for piece in shard.words], dtype=bool)[shard.ids]
+    return np.fromiter(map(test, shard.words), bool, len(shard.words)).take(shard.ids)
 
 
 def encode_texts(texts: Iterable[str]) -> Encoded:
     """The pieces of `texts`, each of which ends in a full stop."""
     shard = _encode_pieces(texts)
-    stop, caps = flags(shard, ".?!:".__contains__), flags(shard, _is_capitals)
-    letter, lower = flags(shard, lambda p: len(p) == 1 and p.isupper()), flags(shard, str.islower)
+    shapes = np.fromiter(map(_shape, shard.words), np.uint8, len(shard.words)).take(shard.ids)
+    stop, caps, loud, letter, lower, usual, syndrome = (shapes & 1 << k > 0 for k in range(7))
     initial = stop & np.roll(letter, 1) & np.roll(lower, -1)
     initial[shard.ends - 1] = False
-    opens = np.roll(stop, 1)
-    loud = flags(shard, lambda p: _is_capitals(p) and (len(p) > 5 or p in ("AND", "OF", "THE")))
+    opens, named = np.roll(stop, 1), np.roll(initial | syndrome, -1)
     heading = caps & (loud | np.roll(loud, 1) | np.roll(loud, -1) | (opens & np.roll(stop, -1)))
-    opener = opens & flags(shard, lambda p: p.istitle() and p.lower() in STOP_WORDS)
-    named = np.roll(initial | flags(shard, lambda p: p in ("syndrome", "Syndrome")), -1)
 
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    both = np.array([(numbers[p], numbers[p.lower()]) for p in shard.words], np.int32)
-    ids = both.reshape(-1, 2)[shard.ids, (heading | (opener & ~named)).astype(int)]
-    return Encoded(list(numbers), ids[~initial], (~initial).cumsum()[shard.ends - 1])
+    lowered = np.flatnonzero(heading | (opens & usual & ~named))
+    table = encode([shard.words, [shard.words[i].lower() for i in shard.ids[lowered].tolist()]])
+    shard.ids[lowered] = table.ids[len(shard.words) :]
+    dropped = np.flatnonzero(initial)
+    return Encoded(table.words, shard.ids[~initial], shard.ends - dropped.searchsorted(shard.ends))
 
 
 def _is_capitals(piece: str) -> bool:
     return len(piece) > 1 and piece.isupper() and piece.isalpha()
+
+
+@lru_cache(maxsize=1 << 18)
+def _shape(piece: str) -> int:
+    """A bit for each of the seven things that `encode_texts` asks of a piece."""
+    if piece.islower():
+        return 16 | (piece == "syndrome") << 6
+    caps = _is_capitals(piece)
+    loud = caps and (len(piece) > 5 or piece in ("AND", "OF", "THE"))
+    letter, usual = len(piece) == 1 and piece.isupper(), piece.lower() in STOP_WORDS
+    tests = (
+        piece in ".?!:",
+        caps,
+        loud,
+        letter,
+        False,
+        usual and piece.istitle(),
+        piece == "Syndrome",
+    )
+    return sum(holds << k for k, holds in enumerate(tests))
 
 # %% ../../nbs/corpus/03_pieces.ipynb #aca7c2f3
 def find_acronyms(counts: dict[str, int], min_count: int) -> set[str]:

@@ -42,7 +42,7 @@ def encode(documents: Iterable[Sequence[str]]) -> Encoded:
     for tokens in documents:
         ids += map(numbers.__getitem__, tokens)
         ends.append(len(ids))
-    return Encoded(list(numbers), np.array(ids, np.int32), np.array(ends, np.int64))
+    return Encoded(list(numbers), np.fromiter(ids, np.int32, len(ids)), np.array(ends, np.int64))
 
 # %% ../../nbs/corpus/02_vocabulary.ipynb #2dea2e4d
 @dataclass(frozen=True)

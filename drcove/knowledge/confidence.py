@@ -10,9 +10,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..corpus.documents import Document
+from .candidates import Glance
 from .inference import Proposal, propose
-from .lexicon import Lexicon
 from .repository import Triplet
 
 # %% ../../nbs/knowledge/12_confidence.ipynb #24a975f8
@@ -45,9 +44,9 @@ def with_confidence(proposal: Proposal) -> Triplet:
 THRESHOLD = 0.75
 
 
-def infer_triplets(document: Document, lexicon: Lexicon) -> list[Triplet]:
-    """The proposals for `document` that are likely enough."""
-    triplets = map(with_confidence, propose(document, lexicon))
+def infer_triplets(glance: Glance) -> list[Triplet]:
+    """The proposals for a document that are likely enough."""
+    triplets = map(with_confidence, propose(glance))
     return [triplet for triplet in triplets if (triplet.confidence or 0) >= THRESHOLD]
 
 

@@ -17,7 +17,7 @@ from ..core.downloads import MODELS, check_model
 from ..core.errors import InputError
 from ..core.progress import progress
 from ..corpus.inputs import corpus_documents
-from .candidates import Candidate, find_candidates
+from .candidates import Candidate, Glance, find_candidates
 from .clues import is_hedged, symptom_clues
 from .confidence import combine, infer_triplets, with_confidence
 from .inference import Proposal
@@ -282,8 +282,9 @@ def extract_triplets(
 
     def candidates() -> Iterator[Candidate]:
         for document in progress(corpus_documents(documents), "Reading", unit="documents"):
-            inferred.extend(infer_triplets(document, lexicon) if infer else ())
-            yield from find_candidates(document, lexicon)
+            glance = Glance(document, lexicon)
+            inferred.extend(infer_triplets(glance) if infer else ())
+            yield from find_candidates(glance)
 
     stated, skipped = parse_candidates(candidates())
     report_skipped(skipped)

@@ -10,11 +10,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..corpus.documents import Document
 from ..corpus.tokens import normalize
-from .candidates import Candidate, units
+from .candidates import Candidate, Glance, units
 from .clues import CUE, is_hedged, nearest_cue, symptom_clues, warnings_in
-from .lexicon import Lexicon
 from .ontologies import Kind
 from .parses import Sentence
 from .repository import ENDS, Triplet
@@ -124,11 +122,13 @@ def _sentence(passage: Passage, number: int) -> Candidate:
 
 def _announced(passage: Passage) -> Iterator[tuple[int, bool]]:
     """Each sentence with a symptom and a cue, or whether it goes on from one that had a cue."""
-    is_open = False
+    is_open, maybe = False, set(passage.glance.with_symptom())
     for number, text in enumerate(passage.sentences):
-        cue = CUE.search(text.lower()) if len(text) < 3000 else None
-        goes_on, found = is_open and len(text) < 3000, False
-        if cue or goes_on:
+        if len(text) >= 3000 or maybe.isdisjoint((number, number + 1)):
+            is_open = False
+            continue
+        cue, goes_on, found = CUE.search(text.lower()), is_open, False
+        if number in maybe and (cue or goes_on):
             found = any(Kind.SYMPTOM in each.term.kind for each in passage.mentions(number))
         if found and number not in passage.headings[:1]:
             yield number, goes_on
@@ -153,9 +153,9 @@ def _proposal(
     return Proposal(triplet, tuple(clues))
 
 # %% ../../nbs/knowledge/11_inference.ipynb #fc85a0e8
-def propose(document: Document, lexicon: Lexicon) -> Iterator[Proposal]:
-    """A triplet for each symptom that `document` announces, if there is a disease for it."""
-    passage = Passage(document, lexicon)
+def propose(glance: Glance) -> Iterator[Proposal]:
+    """A triplet for each symptom that a document announces, if there is a disease for it."""
+    passage, lexicon = Passage(glance), glance.lexicon
     for number, goes_on in _announced(passage) if lexicon.ends == ENDS else ():
         sentence, topic = _sentence(passage, number), find_topic(passage, number)
         for place, term in sentence.terms.items():

@@ -12,7 +12,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import chain, islice, pairwise, starmap
+from itertools import chain, filterfalse, islice, pairwise, starmap
 from string import punctuation
 from typing import Any, NamedTuple
 
@@ -95,35 +95,29 @@ _SPACED = bytes.maketrans("".join(_MARKS).encode(), b" " * len(_MARKS))
 
 
 class Sieve:
-    """The last two keys of every term, or its only one."""
+    """The last key of every term, and under it the key before, or "" for a term of one word."""
 
     def __init__(self) -> None:
-        self._tails: dict[str | tuple[str, ...], Kind] = {}
+        self._tails: dict[str, dict[str, int]] = {}
 
     def add(self, keys: tuple[str, ...], kind: Kind) -> None:
         """Let the term with these keys through."""
-        if not _MARKS.isdisjoint(keys):
-            keys = tuple(key for key in keys if key not in _MARKS)
-        tail = keys[0] if len(keys) == 1 else keys[-2:]
-        if self._tails.setdefault(tail, kind) is not kind:
-            self._tails[tail] = Kind.EITHER
+        *_, before, last = "", "", *filterfalse(_MARKS.__contains__, keys)
+        own = self._tails.setdefault(last, {"": 0})
+        own[before] = own.get(before, 0) | kind.value
 
-    def may_hold_pair(self, text: str, short: Mapping[str, Term]) -> bool:
-        """A quick test, false only if `text` lacks a disease or a symptom."""
-        text = text.replace("'s ", " ")
-        if not text.isascii() or "'" in text:
-            return True
-        words = text.encode().translate(_SPACED).decode().split()
-        keys = list(map(word_key, words))
-        singles, doubles = self._tails.keys() & keys, self._tails.keys() & pairwise(keys)
-        kinds = [short[word].kind for word in short.keys() & words]
-        if len(singles) + len(doubles) + len(kinds) < 2:
-            return False
-        ends = singles.union(tail[1] for tail in doubles)
-        if sum(key in ends for key in keys) + len(kinds) < 2:  # "lung cancer" and "cancer" are one
-            return False
-        kinds += map(self._tails.__getitem__, singles | doubles)
-        return Kind.EITHER in kinds or kinds.count(kinds[0]) < len(kinds)
+    def kinds(self, text: str, short: Mapping[str, Term]) -> list[int]:
+        """The value of the `Kind` at each word of `text` that may end a term."""
+        if text.isascii() and "'" not in text:
+            words = text.encode().translate(_SPACED).decode().split()
+        else:
+            words = list(filterfalse(_MARKS.__contains__, WORD.findall(text)))
+        keys, tails = ["", *map(word_key, words)], self._tails
+        return [
+            kind
+            for before, key in pairwise(keys)
+            if key in tails and (kind := tails[key][""] | tails[key].get(before, 0))
+        ] + [short[word].kind.value for word in filter(short.__contains__, words)]
 
 # %% ../../nbs/knowledge/03_lexicon.ipynb #4151fc20
 class _Tree:

@@ -18,8 +18,11 @@ from .ontologies import Kind
 
 # %% ../../nbs/knowledge/07_parses.ipynb #aac3a062
 def _pipeline() -> Any:
+    from thinc.api import use_ops
+
     unused = "tokenizer", "senter", "attribute_ruler", "lemmatizer", "ner"
-    return require_model(MODELS["parser"], unused)
+    with use_ops("numpy", use_blis=False):
+        return require_model(MODELS["parser"], unused)
 
 # %% ../../nbs/knowledge/07_parses.ipynb #9d279273
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def _stand_in(word: str, kind: Kind) -> str:
     return f"{noun}s" if is_plural else noun
 
 
-def _document(candidate: Candidate) -> Any:
+def _document(candidate: Candidate, vocab: Any) -> Any:
     from spacy.tokens import Doc
 
     # spaCy takes neither an empty word nor half of a surrogate pair.
@@ -65,13 +68,15 @@ def _document(candidate: Candidate) -> Any:
     words[0] = words[0].capitalize()
     is_whole = candidate.own == range(len(words))
     starts: Any = [True] + [False] * (len(words) - 1) if is_whole else None
-    return Doc(_pipeline().vocab, words, sent_starts=starts)
+    return Doc(vocab, words, sent_starts=starts)
 
 
 def parse(candidates: Iterable[Candidate]) -> Iterator[Sentence]:
     """The parse of each candidate. spaCy is imported only if there is one."""
     remaining = iter(candidates)
     while batch := list(islice(remaining, 64)):
-        for candidate, words in zip(batch, _pipeline().pipe(map(_document, batch)), strict=True):
+        nlp = _pipeline()
+        documents = nlp.pipe(_document(candidate, nlp.vocab) for candidate in batch)
+        for candidate, words in zip(batch, documents, strict=True):
             tags, heads, types = zip(*((w.tag_, w.head.i, w.dep_) for w in words), strict=True)
             yield Sentence(candidate.words, tags, heads, types, candidate)

@@ -8,14 +8,12 @@ __all__ = ['coined_name', 'Passage', 'Topic', 'find_topic']
 # %% ../../nbs/knowledge/10_topics.ipynb #1aa9d9c8
 import re
 from collections import Counter
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
-from ..corpus.abbreviations import find_definitions
-from ..corpus.documents import Document
 from ..corpus.tokens import STOP_WORDS
-from .candidates import find_abbreviations, find_mentions, split_sentences
-from .lexicon import Lexicon, Mention, Term
+from .candidates import Glance, find_mentions
+from .lexicon import Mention, Term
 from .ontologies import Kind
 from .repository import plain_name
 
@@ -51,26 +49,32 @@ def coined_name(words: list[str]) -> str:
 class Passage:
     """The sentences of a document, and the terms in each."""
 
-    def __init__(self, document: Document, lexicon: Lexicon) -> None:
-        self.document, self.lexicon = document, lexicon
-        self.sentences = split_sentences(document.text)
-        self.mentions = cache(
-            lambda number: find_mentions(self.sentences[number], document, lexicon, self._short)
-        )
+    def __init__(self, glance: Glance) -> None:
+        self.glance, self.sentences = glance, glance.sentences
+        self.document, self.lexicon = glance.document, glance.lexicon
+        self._mentions: dict[int, list[Mention]] = {}
+        self._concepts: dict[str, str] = {}
+
+    def mentions(self, number: int) -> list[Mention]:
+        """The terms of a sentence."""
+        if number not in self._mentions:
+            text = self.sentences[number]
+            self._mentions[number] = find_mentions(text, self.document, self.lexicon, self._short)
+        return self._mentions[number]
 
     @cached_property
     def coined(self) -> dict[str, Term]:
         """The unknown diseases that the document defines, by their short forms."""
         return {
             short.removesuffix("s"): Term(plain_name(long), Kind.DISEASE)
-            for short, long in find_definitions(self.document.text).items()
-            if short[:2].isupper() and not self.lexicon.concept(long) and _is_illness(long)
+            for short, long in self.glance.definitions.items()
+            if short[:2].isupper() and _is_illness(long) and not self.lexicon.concept(long)
         }
 
     @cached_property
     def _short(self) -> dict[str, Term]:
         coined = {short + s: term for short, term in self.coined.items() for s in ("", "s")}
-        return coined | find_abbreviations(self.document.text, self.lexicon)
+        return coined | self.glance.short
 
     @cached_property
     def headings(self) -> list[int]:
@@ -82,8 +86,9 @@ class Passage:
         ]
 
     def concept(self, term: Term) -> str:
-        found = self.lexicon.concept(term.name)
-        return found.name if found else term.name
+        if term.name not in self._concepts:
+            self._concepts[term.name] = (self.lexicon.concept(term.name) or term).name
+        return self._concepts[term.name]
 
     def diseases(self, number: int) -> list[Mention]:
         """The mentions in a sentence that can be diseases."""

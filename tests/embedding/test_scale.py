@@ -68,7 +68,7 @@ def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a: done.add(stage) or real(*a))
 
-    watch(scan, "_read_shard", "read")
+    watch(scan, "read_task", "read")
     watch(scan, "_count_shard", "count")
     watch(run, "starting_vectors", "start")
     watch(cpu.CpuTrainer, "epoch", "train")

@@ -10,7 +10,7 @@ from drcove.core.downloads import MODELS
 from drcove.core.errors import InputError
 from drcove.corpus.demo import demo_corpus
 from drcove.corpus.documents import TOY_CORPUS, Document
-from drcove.knowledge.candidates import find_candidates, split_sentences
+from drcove.knowledge.candidates import Glance, find_candidates, split_sentences
 from drcove.knowledge.extraction import extract_triplets, parse_candidates
 from drcove.knowledge.lexicon import default_lexicon
 from drcove.knowledge.repository import Repository, Triplet, read_triplets
@@ -21,7 +21,7 @@ PIECES = """cholera malaria fever anemia causes due to with symptoms of are incl
 
 def test_batches_and_pickling_change_nothing():
     lexicon = default_lexicon()
-    found = [c for document in demo_corpus()[:3000] for c in find_candidates(document, lexicon)]
+    found = [c for document in demo_corpus()[:3000] for c in find_candidates(Glance(document, lexicon))]
     singly = [t for c in pickle.loads(pickle.dumps(found)) for t in parse_candidates([c])[0]]
     assert len(singly) > 50
     assert (singly, []) == parse_candidates(found)
@@ -69,7 +69,7 @@ import sys
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.knowledge.extraction import default_lexicon, find_candidates, check_model
 check_model("en_core_web_sm")
-print(len(find_candidates(TOY_CORPUS[0], default_lexicon())), {"spacy", "pandas"} & {*sys.modules})
+print(len(find_candidates(Glance(TOY_CORPUS[0], default_lexicon()))), {"spacy", "pandas"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 set()\n"
 

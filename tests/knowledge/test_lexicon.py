@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from drcove.core.errors import InputError
 from drcove.corpus.obo import read_obo
+from drcove.corpus.documents import Document
+from drcove.knowledge.candidates import Glance
 from drcove.knowledge.lexicon import WORD, Lexicon, default_lexicon, load_lexicon, read_lexicon
 from drcove.knowledge.ontologies import Kind
 
@@ -135,7 +137,9 @@ def test_the_quick_test_never_turns_a_pair_away(text):
         for one in terms
         for other in terms - {one}
     )
-    assert SMALL.sieve.may_hold_pair(text, SMALL.abbreviations) or not has_pair
+    glance = Glance(Document("", text), SMALL)
+    assert glance.with_pair() or not has_pair
+    assert glance.with_symptom() or all(term.kind is Kind.DISEASE for term in terms)
 
 
 @given(st.lists(st.sampled_from([*OBO.splitlines(), 'synonym: "a\\', "name:", "[", "id:"])))
