@@ -7,6 +7,8 @@ __all__ = ['build_parser', 'main']
 
 # %% ../../nbs/cli/00_main.ipynb #56f4ca20
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -54,6 +56,7 @@ def _as_command() -> Iterator[None]:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    atexit.register(gc.freeze)  # a last search for garbage would only delay the end
     try:
         args = build_parser().parse_args(argv)
         with _as_command():

@@ -12,7 +12,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import chain, filterfalse, islice, pairwise, starmap
+from itertools import chain, compress, filterfalse, islice, pairwise, starmap
 from string import punctuation
 from typing import Any, NamedTuple
 
@@ -112,12 +112,11 @@ class Sieve:
             words = text.encode().translate(_SPACED).decode().split()
         else:
             words = list(filterfalse(_MARKS.__contains__, WORD.findall(text)))
-        keys, tails = ["", *map(word_key, words)], self._tails
-        return [
-            kind
-            for before, key in pairwise(keys)
-            if key in tails and (kind := tails[key][""] | tails[key].get(before, 0))
-        ] + [short[word].kind.value for word in filter(short.__contains__, words)]
+        keys, tails = list(map(word_key, words)), self._tails
+        ending = compress(pairwise(["", *keys]), map(tails.__contains__, keys))
+        kinds = [tails[key][""] | tails[key].get(before, 0) for before, key in ending]
+        named = (short[word].kind.value for word in filter(short.__contains__, words))
+        return [*filter(None, kinds), *named]
 
 # %% ../../nbs/knowledge/03_lexicon.ipynb #4151fc20
 class _Tree:

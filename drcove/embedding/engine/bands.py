@@ -8,7 +8,7 @@ __all__ = ['IN_MEMORY', 'CellRule', 'Spill', 'Collector', 'bands', 'band', 'rows
 # %% ../../../nbs/embedding/engine/01_bands.ipynb #7f0cb097
 import math
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +17,8 @@ from typing import IO
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
+
+from .compiled import in_threads
 
 # %% ../../../nbs/embedding/engine/01_bands.ipynb #7719bb16
 @dataclass(frozen=True)
@@ -40,27 +42,24 @@ IN_MEMORY = Spill()
 
 
 class Collector:
-    """Builds one array from parts."""
+    """Builds one array from parts. A `bytearray` grows in place, so none is held twice."""
 
     def __init__(self, dtype: DTypeLike, spill: Spill) -> None:
-        self._dtype, self._spill, self._bytes = dtype, spill, 0
-        self._held = [np.empty(0, dtype)]
+        self._dtype, self._spill, self._held = dtype, spill, bytearray()
         self._file: IO[bytes] | None = None
 
     def add(self, part: np.ndarray) -> None:
         """Append `part`."""
-        self._held.append(np.ascontiguousarray(part, self._dtype))
-        self._bytes += self._held[-1].nbytes
-        if self._bytes > self._spill.limit:
+        self._held += np.ascontiguousarray(part, self._dtype).view(np.uint8).data
+        if self._file or len(self._held) > self._spill.limit:
             self._file = self._file or tempfile.TemporaryFile(dir=self._spill.folder)  # noqa: SIM115
-            self._file.writelines(each.tobytes() for each in self._held)
+            self._file.write(self._held)
             self._held.clear()
 
     def array(self) -> np.ndarray:
         """All the parts, end to end. This finishes the collector."""
         if self._file is None:
-            held, self._held = self._held, []
-            return np.concatenate(held)
+            return np.frombuffer(self._held, self._dtype)
         with self._file as file:
             file.flush()
             return np.asarray(np.memmap(file, self._dtype, "r+"))
@@ -111,15 +110,17 @@ def stack(
 CellRule = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
-def map_cells(rule: CellRule, matrix: csr_array, spill: Spill = IN_MEMORY) -> csr_array:
+def map_cells(
+    rule: CellRule, matrix: csr_array, spill: Spill = IN_MEMORY, threads: int = 1
+) -> csr_array:
     """The float32 matrix of `rule(rows, columns, values)` over the stored cells."""
 
-    def changed() -> Iterator[csr_array]:
-        for rows in bands(matrix.indptr):
-            old = band(matrix, rows)
-            values = rule(rows_of(old, rows.start), old.indices, old.data).astype(np.float32)
-            new = csr_array((values, old.indices.copy(), old.indptr), shape=old.shape)
-            new.eliminate_zeros()
-            yield new
+    def changed(rows: slice) -> csr_array:
+        old = band(matrix, rows)
+        values = rule(rows_of(old, rows.start), old.indices, old.data).astype(np.float32)
+        kept = np.flatnonzero(values != 0)
+        starts = kept.searchsorted(old.indptr).astype(np.int32)
+        return csr_array((values[kept], old.indices[kept], starts), shape=old.shape)
 
-    return stack(changed(), matrix.shape[1], np.float32, spill)
+    parts = in_threads(changed, bands(matrix.indptr, 1 << 18), threads)  # these fit in the cache
+    return stack(parts, matrix.shape[1], np.float32, spill)

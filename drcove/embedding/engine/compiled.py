@@ -6,9 +6,11 @@
 __all__ = ['Piece', 'Result', 'compiled', 'in_threads', 'scramble']
 
 # %% ../../../nbs/embedding/engine/00_compiled.ipynb #fa8dbcae
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 import numba
@@ -31,12 +33,17 @@ Result = TypeVar("Result")
 
 def in_threads(
     function: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int = 1
-) -> list[Result]:
-    """`function` of each piece, in order."""
+) -> Iterator[Result]:
+    """`function` of each piece, in order. Only a few results wait in memory at a time."""
     if threads == 1:
-        return list(map(function, pieces))
+        yield from map(function, pieces)
+        return
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(function, pieces))
+        started = (pool.submit(function, piece) for piece in pieces)
+        out = deque(islice(started, 2 * threads))
+        while out:
+            yield out.popleft().result()
+            out.extend(islice(started, 1))
 
 # %% ../../../nbs/embedding/engine/00_compiled.ipynb #7a755577
 @compiled

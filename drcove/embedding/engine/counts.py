@@ -8,9 +8,11 @@ __all__ = ['count_pairs', 'add_counts', 'split_counts', 'banded_ppmi', 'banded_b
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #59bddf6b
 from collections.abc import Iterable
 from functools import reduce
+from operator import add
 
 import numpy as np
-from scipy.sparse import csr_array
+from numba.cpython.unsafe.numbers import trailing_zeros
+from scipy.sparse import csc_array, csr_array
 from scipy.sparse.linalg import norm
 
 from .. import ppmi, svd
@@ -19,32 +21,50 @@ from .compiled import compiled, in_threads
 
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #bf670252
 @compiled
+def _take_row(
+    row: np.ndarray, seen: np.ndarray, groups: np.ndarray, values: np.ndarray, columns: np.ndarray
+) -> int:
+    """Move the cells of `row` to `values` and `columns`, clear it, and say how many there were."""
+    found = 0
+    for stretch in range(len(groups)):
+        while groups[stretch]:
+            group = 64 * stretch + trailing_zeros(groups[stretch])
+            bits, seen[group] = seen[group], 0
+            groups[stretch] &= groups[stretch] - 1
+            while bits:
+                column = 64 * group + trailing_zeros(bits)
+                values[found], columns[found], row[column] = row[column], column, 0
+                found, bits = found + 1, bits & (bits - 1)
+    return found
+
+
+@compiled
 def _count_rows(
     ids: np.ndarray,
-    document: np.ndarray,
+    ends: np.ndarray,
     places: np.ndarray,
     starts: np.ndarray,
     size: int,
     weights: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    room = np.minimum((starts[1:] - starts[:-1]) * 2 * len(weights), size).sum()
+    window = len(weights) // 2  # `weights` runs from the left of a word to its right
+    room = np.minimum((starts[1:] - starts[:-1]) * 2 * window, size).sum()
     values, columns = np.empty(room), np.empty(room, np.int32)
-    row_starts = np.zeros(len(starts), np.int32)
-    row, seen = np.zeros(size), np.empty(size + 1, np.int32)
+    row, row_starts = np.zeros(size), np.zeros(len(starts), np.int32)
+    seen, groups = np.zeros(size // 64 + 1, np.int64), np.zeros(size // 4096 + 1, np.int64)
     for word in range(len(starts) - 1):
-        found = 0
         for here in places[starts[word] : starts[word + 1]]:
-            for there in range(max(0, here - len(weights)), min(len(ids), here + len(weights) + 1)):
-                if there != here and document[there] == document[here] and ids[there] < size:
-                    seen[found] = ids[there]
-                    found += row[ids[there]] == 0
-                    row[ids[there]] += weights[abs(there - here) - 1]
+            document = np.searchsorted(ends, here, side="right")
+            first = max(ends[document - 1] if document else 0, here - window)
+            for there in range(first, min(ends[document], here + window + 1)):
+                column, weight = ids[there], weights[there - here + window]
+                if column < size and weight > 0:
+                    row[column] += weight
+                    seen[column >> 6] |= 1 << (column & 63)
+                    groups[column >> 12] |= 1 << (column >> 6 & 63)
         at = row_starts[word]
-        for column in seen[:found]:
-            values[at], columns[at], row[column] = row[column], column, 0
-            at += 1
-        row_starts[word + 1] = at
-    return values[: row_starts[-1]].copy(), columns[: row_starts[-1]].copy(), row_starts
+        row_starts[word + 1] = at + _take_row(row, seen, groups, values[at:], columns[at:])
+    return values[: row_starts[-1]], columns[: row_starts[-1]], row_starts
 
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #1d33cfd9
 def count_pairs(
@@ -56,34 +76,32 @@ def count_pairs(
     contexts: int | None = None,
 ) -> csr_array:
     """The same matrix as `count_contexts`, with only its first `contexts` columns filled."""
-    weights = weights[weights > 0]  # the loop takes a cell of 0 for one that it has not seen
-    document = np.repeat(np.arange(len(ends), dtype=np.int32), np.diff(ends, prepend=0))
-    places = np.argsort(ids, kind="stable")
-    starts = np.cumsum([0, *np.bincount(ids, minlength=size)])
+    around = np.concatenate([weights[::-1], [0], weights])
+    by_word = csc_array((np.ones(len(ids), bool), ids, np.arange(len(ids) + 1)), (size, len(ids)))
+    places = by_word.tocsr()  # a row for each word, with a column for each place where it occurs
 
     def count_band(rows: slice) -> csr_array:
-        own = starts[rows.start : rows.stop + 1]
-        arrays = _count_rows(ids, document, places, own, contexts or size, weights)
-        part = csr_array(arrays, shape=(len(own) - 1, size))
-        part.sort_indices()
-        return part
+        own = places.indptr[rows.start : rows.stop + 1].astype(np.int64)
+        arrays = _count_rows(ids, ends, places.indices, own, contexts or size, around)
+        return csr_array(arrays, shape=(len(own) - 1, size))
 
-    return stack(in_threads(count_band, bands(starts, 1 << 16), threads), size, np.float64)
+    return stack(in_threads(count_band, bands(places.indptr, 1 << 13), threads), size, np.float64)
 
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #7c48043a
-def add_counts(parts: Iterable[csr_array], spill: Spill = IN_MEMORY) -> csr_array:
+def add_counts(parts: Iterable[csr_array], spill: Spill = IN_MEMORY, threads: int = 1) -> csr_array:
     """The sum of one or more count matrices."""
 
-    def summed(a: csr_array, b: csr_array) -> csr_array:
-        cuts = bands(a.indptr.astype(np.int64) + b.indptr)
-        return stack((band(a, rows) + band(b, rows) for rows in cuts), a.shape[0], float, spill)
+    def summed(some: list[csr_array]) -> csr_array:
+        cuts = bands(reduce(add, (each.indptr.astype(np.int64) for each in some)))
+        sums = in_threads(lambda rows: reduce(add, (band(m, rows) for m in some)), cuts, threads)
+        return stack(sums, some[0].shape[0], float, spill)
 
-    pile: list[csr_array] = []  # sums of 1, 2, 4, ... parts, so that none is rewritten often
+    pile: list[csr_array] = []  # sums of 1, 16, 256, ... parts, so that none is rewritten often
     for number, part in enumerate(parts, 1):
-        while number % 2 == 0:
-            part, number = summed(pile.pop(), part), number // 2
         pile.append(part)
-    return reduce(summed, reversed(pile))
+        while number % 16 == 0:
+            pile[-16:], number = [summed(pile[-16:])], number // 16
+    return summed(pile) if pile[1:] else pile[0]
 
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #00e40097
 def split_counts(counts: csr_array, words: int) -> list[csr_array]:
@@ -92,20 +110,27 @@ def split_counts(counts: csr_array, words: int) -> list[csr_array]:
     return [csr_array((p.data, p.indices, p.indptr), shape=(p.shape[0], words)) for p in parts]
 
 
-def banded_ppmi(counts: csr_array, spill: Spill = IN_MEMORY) -> csr_array:
+def banded_ppmi(counts: csr_array, spill: Spill = IN_MEMORY, threads: int = 1) -> csr_array:
     """The same matrix as `ppmi`."""
     n_w, n_c = counts @ np.ones(counts.shape[1]), np.ones(counts.shape[0]) @ counts
     D = n_w.sum()
-    return map_cells(lambda w, c, n_wc: ppmi.positive_pmi(n_wc, n_w[w], n_c[c], D), counts, spill)
+
+    def rule(w: np.ndarray, c: np.ndarray, n_wc: np.ndarray) -> np.ndarray:
+        return ppmi.positive_pmi(n_wc, n_w.take(w), n_c.take(c), D)
+
+    return map_cells(rule, counts, spill, threads)
 
 
-def banded_balance(M: csr_array, spill: Spill = IN_MEMORY) -> csr_array:
+def banded_balance(M: csr_array, spill: Spill = IN_MEMORY, threads: int = 1) -> csr_array:
     """The same matrix as `balance`."""
     scale = svd.row_scales(np.concatenate([norm(band(M, r), axis=1) for r in bands(M.indptr)]))
-    return map_cells(lambda w, c, values: values * scale[w] * scale[c], M, spill)
+    return map_cells(lambda w, c, m: m * scale.take(w) * scale.take(c), M, spill, threads)
 
 
-def banded_contexts(counts: csr_array, M: csr_array) -> csr_array:
+def banded_contexts(counts: csr_array, M: csr_array, threads: int = 1) -> csr_array:
     """The same matrix as `telling_contexts`."""
-    parts = (ppmi.telling_contexts(band(counts, r), band(M, r)) for r in bands(counts.indptr))
-    return stack(parts, counts.shape[1], np.float32)
+
+    def telling(rows: slice) -> csr_array:
+        return ppmi.telling_contexts(band(counts, rows), band(M, rows))
+
+    return stack(in_threads(telling, bands(counts.indptr), threads), counts.shape[1], np.float32)

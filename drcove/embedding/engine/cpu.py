@@ -156,7 +156,7 @@ class CpuTrainer:
         def train(block: int) -> tuple[float, float]:
             return self._train(table, rates, self._visits(block, key))
 
-        sums = [in_threads(train, blocks, self._threads) for blocks in rounds]
+        sums = [list(in_threads(train, blocks, self._threads)) for blocks in rounds]
         total, mass = np.sum(sums, axis=(0, 1))
         return float((1 + self._sampled) * total / (mass or 1))  # a negative sample adds no weight
 

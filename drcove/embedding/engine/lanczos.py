@@ -51,7 +51,7 @@ def cpu_product(matrix: csr_array, threads: int = 1) -> Product:
             starts = matrix.indptr[rows.start : rows.stop + 1]
             _multiply_rows(starts, matrix.indices, matrix.data, block, out[rows])
 
-        in_threads(fill, bands(matrix.indptr), threads)
+        list(in_threads(fill, bands(matrix.indptr), threads))
         return out
 
     return multiply
@@ -65,14 +65,15 @@ def krylov_basis(
     basis = np.empty((steps * width, size), np.float32)
     small = np.zeros((steps * width, steps * width))
     block = random.random((size, width), np.float32) - 0.5
+    along = np.zeros((0, width), np.float32)  # the block's parts along the known directions
     for end in range(width, steps * width + 1, width):
         known = basis[: end - width]
-        for _ in range(2):
-            fresh = (block - known.T @ (known @ block)).astype(float)
+        for again in (False, True):
+            fresh = (block - known.T @ (known @ block if again else along)).astype(float)
             block = (fresh @ np.linalg.inv(np.linalg.cholesky(fresh.T @ fresh).T)).astype("f4")
         basis[end - width : end] = block.T
         block = multiply(block)
-        small[:end, end - width : end] = basis[:end] @ block
+        small[:end, end - width : end] = along = basis[:end] @ block
         noise = random.random(block.shape, np.float32) - 0.5
         block += noise * np.float32(1e-4 * block.std() or 1)
     return basis, small

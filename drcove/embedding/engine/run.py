@@ -6,7 +6,9 @@
 __all__ = ['Confirm', 'run']
 
 # %% ../../../nbs/embedding/engine/16_run.ipynb #74247fac
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -31,8 +33,9 @@ from drcove.embedding.engine.counts import (
 from .lanczos import cpu_product, lanczos_vectors
 from .scan import Scan, corpus_shards, count_corpus
 from .stages import Result, open_stages, stage_name
+from .tasks import read_task
 from .training import Device, Job, train, train_passages
-from .workers import Workers, cluster_workers, local_workers
+from .workers import GC_THRESHOLD, Workers, cluster_workers, local_workers
 from ..merge import merge, repository_vectors
 from ..passages import Shards
 from drcove.embedding.recipe import (
@@ -51,7 +54,7 @@ from ...knowledge.repository import Repository
 
 # %% ../../../nbs/embedding/engine/16_run.ipynb #c9a316ee
 def _start(job: Job, M: csr_array) -> Result:
-    balance = partial(banded_balance, spill=job.spill)
+    balance = partial(banded_balance, spill=job.spill, threads=job.threads)
     return {"vectors": np.stack(starting_vectors(M, job.settings, balance, job.factorise))}
 
 
@@ -97,12 +100,11 @@ def _learn(
         count_corpus(scan, entries, weights, name, *helpers, job.spill, size), size
     )
     lap("count")
-    M = banded_ppmi(n, job.spill)
+    M = banded_ppmi(n, job.spill, job.threads)
     check_size(vocabulary, s, M)
-    contexts = vstack(
-        [banded_contexts(n, M), banded_contexts(n_terms, banded_ppmi(n_terms, job.spill))]
-    )
-    del n_terms
+    both = (n, M), (n_terms, banded_ppmi(n_terms, job.spill, job.threads))
+    contexts = vstack([banded_contexts(*each, job.threads) for each in both])
+    del n_terms, both
     lap("PPMI")
 
     job = replace(job, backend=confirm(len(vocabulary), dim, n.nnz)) if confirm else job
@@ -140,6 +142,17 @@ def _learn(
     return Learned(entries, X, a, W, C, contexts, *rest, holders=held)
 
 # %% ../../../nbs/embedding/engine/16_run.ipynb #64a389fb
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    before = gc.get_threshold()
+    gc.set_threshold(GC_THRESHOLD if before[0] else 0)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        gc.set_threshold(*before)
+
+
 def run(
     corpus: Any,
     settings: Settings,
@@ -160,8 +173,8 @@ def run(
     if resources.scheduler:
         pool = cluster_workers(resources.scheduler)
     else:
-        pool = local_workers(max(1, resources.workers) if len(head) > 1 else 1)
-    with open_stages(resources.stages) as stages, pool as workers, threadpool_limits(1):
+        pool = local_workers(max(1, resources.workers) if len(head) > 1 else 1, read_task)
+    with open_stages(resources.stages) as stages, pool as workers, _undisturbed():
         spill = Spill(resources.own_memory * 1e9 / 8, stages.folder)
         job = Job(settings, stages, backend, resources.threads, spill)
         scan = Scan(

@@ -186,7 +186,7 @@ def count_corpus(
     def total() -> Result:
         if vocabulary.counts.sum() < SHARD_TOKENS:
             return _count_shard(*next(tasks())[1])
-        return pack(add_counts(counted(), spill))
+        return pack(add_counts(counted(), spill, threads))
 
     counts = unpack(stages.reuse(name, total))
     for part in parts:
