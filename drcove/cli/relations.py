@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .arguments import add_force, add_triplet_outputs, check_apart
+from .arguments import add_force, add_triplet_outputs, check_triplet_outputs
 from ..core.progress import remark, show
 from ..core.storage import check_output
 
@@ -51,8 +51,6 @@ def _train(args: argparse.Namespace) -> None:
 def _load(args: argparse.Namespace) -> Any:
     from drcove.compose.relations import RelationClassifier
 
-    for path in filter(None, (getattr(args, name, None) for name in ("out", "pairs"))):
-        check_output(path, args.force)
     return RelationClassifier.load(args.model, args.device)
 
 
@@ -60,6 +58,8 @@ def _predict(args: argparse.Namespace) -> None:
     from drcove.compose.scoring import format_answers
     from drcove.core.storage import atomic_file
 
+    if args.out:
+        check_output(args.out, args.force)
     classifier = _load(args)
     examples = _examples([args.path], classifier.schema, labelled=False)
     asked = getattr(examples, "questions", examples)
@@ -86,7 +86,7 @@ def _extract(args: argparse.Namespace) -> None:
     from drcove.knowledge.pairs import save_pairs
     from drcove.knowledge.repository import COLUMNS, cells, named, read_triplets
 
-    check_apart(args)
+    check_triplet_outputs(args)
     classifier, count = _load(args), itertools.count()
     found = stream_triplets(classifier, list(map(Path, args.corpus)), args.lexicon or [])
     rows = (cells(triplet) for triplet, _ in zip(found, count, strict=False))

@@ -8,9 +8,8 @@ __all__ = ['add_commands']
 # %% ../../nbs/cli/05_triplets.ipynb #46a7b506
 import argparse
 
-from .arguments import add_corpus_arguments, add_triplet_outputs, check_apart
+from .arguments import add_corpus_arguments, add_triplet_outputs, check_triplet_outputs
 from ..core.progress import show
-from ..core.storage import check_output
 
 # %% ../../nbs/cli/05_triplets.ipynb #aa87ffb8
 def _triplets(args: argparse.Namespace) -> None:
@@ -19,9 +18,7 @@ def _triplets(args: argparse.Namespace) -> None:
     from drcove.knowledge.lexicon import load_lexicon
     from drcove.knowledge.pairs import by_document, by_pair, save_pairs
 
-    check_apart(args)
-    for path in filter(None, (args.out, args.pairs)):
-        check_output(path, args.force)
+    check_triplet_outputs(args)
     lexicon = load_lexicon(args.lexicon, args.relate)
     repository = extract_triplets(read_corpus(args.corpus, args.limit), lexicon)
     repository.save(args.out, args.force)

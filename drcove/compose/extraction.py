@@ -15,7 +15,7 @@ from more_itertools import chunked
 from .annotated import Annotated, Entity
 from .candidates import Question, Schema, questions
 from .corpora import annotated_files, read_annotated
-from .examples import is_negative, undirected
+from .examples import negative_of, undirected
 from .learning import bag_scores
 from .mentions import find_terms
 from ..core.errors import InputError
@@ -106,7 +106,7 @@ def stream_triplets(
     from drcove.compose.relations import biased, example_scores
 
     schema, labels = classifier.schema, [str(label) for label in classifier.labels]
-    other = next((k for k, label in enumerate(labels) if is_negative(label)), None)
+    other = negative_of(labels)
     concepts: dict[str, str] = {}
     for some in chunked(
         progress(_documents(corpus, lexicon, schema), "Extracting", "documents"), 200

@@ -35,6 +35,7 @@ from drcove.compose.examples import (
     clean_label,
     flipped,
     is_negative,
+    negative_of,
     read_examples,
 )
 from .extraction import ends_of, stream_triplets
@@ -148,13 +149,9 @@ def _train(
     is_encoder = isinstance(vectors, Leaves)
     with repeatable(int(self.seed), device, torch.get_num_threads() if is_encoder else 1):
         module = _network(s, index, vectors, len(labels)).to(device)
-        self.history = learn(module, bags, _other(labels), s, is_encoder)
+        self.history = learn(module, bags, negative_of(labels), s, is_encoder)
     self.labels, self._directed, self._settings = labels, directed, s
     self.index, self.module, self.word_vectors = index, module, vectors
-
-
-def _other(labels: Sequence[Any]) -> int | None:
-    return next((k for k, label in enumerate(labels) if is_negative(str(label))), None)
 
 # %% ../../nbs/compose/19_relations.ipynb #ac390aec
 def fit(
@@ -197,7 +194,7 @@ def fit(
         )
     _train(self, _parsed(read, self.parser, s), s, vectors, device)
     self.schema = schema
-    if held and (other := _other(self.labels)) is not None:
+    if held and (other := negative_of(self.labels)) is not None:
         number = {label: k for k, label in enumerate(self.labels)}
         truth = [number.get(bag[0].label, -1) for bag in split_into(held, bag_sizes(held))]
         bias = best_bias(_bag_scores(self, held).numpy(), np.array(truth), other)
@@ -231,7 +228,7 @@ def example_scores(self: "RelationClassifier", examples: list[Any], quiet: bool 
 
 def _bag_scores(self: "RelationClassifier", examples: list[Any]) -> Tensor:
     return bag_scores(
-        example_scores(self, examples), bag_sizes(examples), _other(self.labels)
+        example_scores(self, examples), bag_sizes(examples), negative_of(self.labels)
     ).mean(1)
 
 

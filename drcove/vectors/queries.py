@@ -215,18 +215,20 @@ def most_similar(
     return _answer(self, cosines, rows, asked, topn, repeats)
 
 # %% ../../nbs/vectors/03_queries.ipynb #098f098e
-_RUN, _BLOCK, _QUERIES = 64, 2048, 1024
+_RUN, _BLOCK, _QUERIES = 64, 1024, 1024
 
 
 def _peaks(self: "WordVectors", Q: np.ndarray) -> np.ndarray:
     """The highest cosine in each run of rows: queries × runs."""
-    peaks = []
+    peaks = np.empty((len(Q), -(-len(self) // _RUN)), np.float32)
+    cosines = np.empty((_BLOCK, len(Q)), np.float32)  # small enough to stay in the cache
     for start in range(0, len(self), _BLOCK):
-        rows = np.arange(start, min(start + _BLOCK, -(-len(self) // _RUN) * _RUN))
-        rows = rows.clip(max=len(self) - 1)  # the last row fills the last run
-        cosines = (self.vectors[rows] * self.scales[rows, None]) @ Q.T
-        peaks.append(cosines.reshape(-1, _RUN, len(Q)).max(axis=1))
-    return np.concatenate(peaks).T.copy()
+        units = self.vectors[start : start + _BLOCK] * self.scales[start : start + _BLOCK, None]
+        np.matmul(units, Q.T, out=cosines[: len(units)])
+        cosines[len(units) :] = -np.inf
+        own = peaks[:, start // _RUN : (start + _BLOCK) // _RUN]
+        own[:] = cosines.reshape(-1, _RUN, len(Q)).max(axis=1)[: own.shape[1]].T
+    return peaks
 
 
 def most_similar_each(
@@ -247,7 +249,7 @@ def most_similar_each(
             runs = np.sort(_best(peaks, topn + len(_own_rows(self, asked))))
             rows = (runs[:, None] * _RUN + np.arange(_RUN)).ravel()
             rows = rows[rows < len(self)]
-            cosines = (self.vectors[rows] @ query) * self.scales[rows]
+            cosines = (self.vectors.take(rows, axis=0) @ query) * self.scales[rows]
             answers.append(_answer(self, cosines, rows, asked, topn, True))
     return answers
 
