@@ -37,7 +37,10 @@ def is_held_out(document: Document) -> bool:
 def proposals(document: Document) -> list[Proposal]:
     """Everything that the rules and the cues propose."""
     lexicon = default_lexicon()
-    return [*parse_candidates(find_candidates(Glance(document, lexicon)))[0], *propose(Glance(document, lexicon))]
+    return [
+        *parse_candidates(find_candidates(Glance(document, lexicon)))[0],
+        *propose(Glance(document, lexicon)),
+    ]
 
 
 def names(span: str, name: str, text: str) -> bool:

@@ -41,8 +41,10 @@ def positions(sorted_values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The index of each of `wanted` in `sorted_values`, or -1."""
     if not len(sorted_values):
         return np.full(len(wanted), -1)
-    at = np.searchsorted(sorted_values, wanted).clip(max=len(sorted_values) - 1)
-    return np.where(sorted_values[at] == wanted, at, -1)
+    order, found = np.argsort(wanted), np.empty(len(wanted), int)  # sorted, it stays in the cache
+    at = np.searchsorted(sorted_values, wanted := wanted[order]).clip(max=len(sorted_values) - 1)
+    found[order] = np.where(sorted_values[at] == wanted, at, -1)
+    return found
 
 
 class Finder:

@@ -41,8 +41,8 @@ class Settings(Checked):
     infer: bool = setting("Give symptoms the disease of their passage, across sentences.", True)
     merge: bool = setting("Average the start with an SVD of the triplets, as in the paper.", False)
     pull: float = setting("How strongly triplets move a symptom toward its diseases.", 1.0)
-    centre: bool = setting("Subtract the mean of the vectors.", True)
-    whitening: float = setting("From 0 to 1, how far to even out the axes.", 0.3, most=2)
+    centre: bool = setting("Subtract the mean of the vectors.", False)
+    whitening: float = setting("From 0 to 1, how far to even out the axes.", 0.0, most=2)
     spelling: float = setting("How much a word takes from words spelled like it.", 1.5)
     topics: float = setting("How much a word takes from the passages that hold it.", 0.0)
     seed: int = setting("One seed gives the same bytes on the CPU.", 0, most=2**63 - 1)
@@ -64,9 +64,7 @@ class Settings(Checked):
         return self.merge or self.pull > 0
 
 # %% ../../nbs/embedding/11_settings.ipynb #96e81080
-_UNREFINED = Settings(
-    terms=False, infer=False, headroom=0, pull=0, centre=False, whitening=0, spelling=0
-)
+_UNREFINED = Settings(terms=False, infer=False, headroom=0, pull=0, spelling=0)
 _PLAIN = replace(_UNREFINED, window=5, epochs=50, learning_rate=0.05, initial_accumulator=1e-8)
 PRESETS = {
     "default": Settings(),

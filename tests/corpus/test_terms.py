@@ -1,6 +1,7 @@
 """Pieces, abbreviations and terms, against plain loops and labelled data."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -12,7 +13,8 @@ from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.collocations import count_runs
 from drcove.corpus.pieces import encode_texts, key_of
 from drcove.corpus.runs import Finder
-from drcove.corpus.terms import Terms, Writer, propose_terms, read_shard
+from drcove.corpus.terms import Terms, Writer, join_shards, propose_terms, read_shard
+from drcove.corpus.vocabulary import encode
 from drcove.evaluation.term_sets import abbreviation_set
 
 PIECES = [
@@ -71,6 +73,31 @@ def test_runs_are_counted_across_shards():
         ("failure",): 2,
         ("renal", "failure"): 2,
     }
+
+
+@given(st.lists(st.lists(st.sampled_from(["aids", "AIDS", "cell", ","]), max_size=9), min_size=1))
+def test_runs_are_those_that_a_loop_counts(documents):
+    shards = [encode([[*pieces, "."]]) for pieces in documents]
+    expected = Counter(
+        tuple(pieces[a:b])
+        for pieces in documents
+        for a in range(len(pieces))
+        for b in range(a + 1, min(a + 4, len(pieces)) + 1)
+        if "," not in pieces[a:b]
+    )
+    runs = count_runs(shards, ["aids", "AIDS", "cell"], least=1)
+    assert {run: each.n for run, each in runs.items()} == expected
+
+
+@given(texts, texts)
+def test_joined_shards_are_the_shard_of_all_their_texts(first, second):
+    def contents(shard):
+        pieces = shard.pieces
+        return [pieces.words[i] for i in pieces.ids], pieces.ends.tolist(), shard.definitions
+
+    second = [*second, "Heart failure (HF)"]
+    joined = join_shards([read_shard(first), read_shard(second)])
+    assert contents(joined) == contents(read_shard(first + second))
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,14 @@ def test_counts_and_ppmi_match_loops(documents, window, taper, min_count):
         assert np.allclose(weigh(counts).toarray(), dense_ppmi(expected), atol=1e-6)
 
 
+def test_counts_of_a_wide_vocabulary_match_and_are_in_order():
+    ids = np.random.default_rng(0).integers(9000, size=20_000, dtype=np.int32)
+    arguments = ids, np.array([5, 5, 9000, 20_000]), 9000, window_weights(3)
+    fast = count_pairs(*arguments, threads=2, contexts=8200)
+    assert (fast[:, :8200] != count_contexts(*arguments)[:, :8200]).nnz == fast[:, 8200:].nnz == 0
+    assert fast.has_canonical_format
+
+
 def test_counts_stay_exact_past_2_to_the_24():
     n = 2**21 + 1
     part = count_pairs(np.zeros(n, np.int32), np.array([n]), 1, window_weights(5))

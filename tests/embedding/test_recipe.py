@@ -40,7 +40,7 @@ def test_the_engine_computes_the_recipe(texts, links, preset):
         ("paper", objectives, "squared"),
         ("paper", adagrad, "gradients"),
         ("paper", adagrad, "step"),
-        ("default", refine, "whiten"),
+        ("default", refine, "share_spelling"),
     ],
 )
 def test_each_equation_is_run(texts, links, monkeypatch, preset, chapter, function):

@@ -1,5 +1,6 @@
 """Shards, workers, disk and resuming never change the result."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -117,6 +118,13 @@ def test_stages_inside_the_corpus_folder_are_not_read_as_text(cli, texts, tmp_pa
     first, second = (cli(*command, "--epochs=1", "--threads=1") for _ in range(2))
     assert first[:2] == second[:2]
     assert "600 documents" in second[1]
+
+
+def test_a_run_leaves_the_garbage_collector_as_it_was():
+    before = gc.get_threshold()
+    with pytest.raises(InputError, match="min_count"):
+        DRCoVe(pull=0).fit(["too little text"])
+    assert gc.get_threshold() == before
 
 
 def test_two_runs_cannot_share_a_folder(texts, tmp_path):

@@ -21,7 +21,9 @@ PIECES = """cholera malaria fever anemia causes due to with symptoms of are incl
 
 def test_batches_and_pickling_change_nothing():
     lexicon = default_lexicon()
-    found = [c for document in demo_corpus()[:3000] for c in find_candidates(Glance(document, lexicon))]
+    found = [
+        c for document in demo_corpus()[:3000] for c in find_candidates(Glance(document, lexicon))
+    ]
     singly = [t for c in pickle.loads(pickle.dumps(found)) for t in parse_candidates([c])[0]]
     assert len(singly) > 50
     assert (singly, []) == parse_candidates(found)
@@ -67,7 +69,7 @@ def test_candidates_are_found_without_spacy_or_pandas():
     program = """
 import sys
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.knowledge.extraction import default_lexicon, find_candidates, check_model
+from drcove.knowledge.extraction import Glance, default_lexicon, find_candidates, check_model
 check_model("en_core_web_sm")
 print(len(find_candidates(Glance(TOY_CORPUS[0], default_lexicon()))), {"spacy", "pandas"} & {*sys.modules})
 """

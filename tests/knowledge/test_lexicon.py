@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drcove.core.errors import InputError
-from drcove.corpus.obo import read_obo
 from drcove.corpus.documents import Document
+from drcove.corpus.obo import read_obo
 from drcove.knowledge.candidates import Glance
 from drcove.knowledge.lexicon import WORD, Lexicon, default_lexicon, load_lexicon, read_lexicon
 from drcove.knowledge.ontologies import Kind

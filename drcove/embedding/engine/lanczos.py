@@ -80,10 +80,10 @@ def krylov_basis(
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #97168c4b
 def lanczos_vectors(
-    multiply: Product, size: int, dim: int, seed: int = 0, width: int = 32
+    multiply: Product, size: int, dim: int, seed: int = 0, width: int = 32, spare: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """W and C for a symmetric `size` × `size` matrix, searching `width` directions at a time."""
-    steps = max(12, 4 * dim // width + 7)
+    steps = max(12, 4 * (dim - spare) // width + 7)
     if size <= (steps + 2) * width:
         basis = np.eye(size, dtype=np.float32)
         small = multiply(basis).astype(float)
@@ -95,5 +95,5 @@ def lanczos_vectors(
     U *= np.sign(U[abs(U).argmax(axis=0), np.arange(len(top))])  # either sign is right: fix one
     W = U * np.sqrt(abs(values[top]), dtype=np.float32)
     C = W * np.sign(values[top]).astype(np.float32)
-    spare = (0, 0), (0, dim - len(top))
-    return np.pad(W, spare), np.pad(C, spare)
+    empty = (0, 0), (0, dim - len(top))
+    return np.pad(W, empty), np.pad(C, empty)

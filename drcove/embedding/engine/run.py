@@ -108,7 +108,7 @@ def _learn(
     lap("PPMI")
 
     job = replace(job, backend=confirm(len(vocabulary), dim, n.nnz)) if confirm else job
-    name = stage_name("start", name, s.start, dim, s.seed, job.backend)
+    name = stage_name("start", name, s.start, dim, s.dim, s.seed, job.backend)
     W, C = job.stages.reuse(name, partial(_start, job, M))["vectors"]
     lap("SVD")
     if s.merge:

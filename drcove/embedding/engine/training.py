@@ -55,7 +55,8 @@ class Job:
                 bar.update()
                 return product(block)
 
-            return lanczos_vectors(multiply, M.shape[0], dim, self.settings.seed)
+            spare = max(0, dim - self.settings.dim)
+            return lanczos_vectors(multiply, M.shape[0], dim, self.settings.seed, spare=spare)
 
 # %% ../../../nbs/embedding/engine/15_training.ipynb #11212671
 def _loss_limit(parameters: Table, objective: Objective) -> float:
