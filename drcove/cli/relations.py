@@ -88,7 +88,8 @@ def _extract(args: argparse.Namespace) -> None:
 
     check_triplet_outputs(args)
     classifier, count = _load(args), itertools.count()
-    found = stream_triplets(classifier, list(map(Path, args.corpus)), args.lexicon or [])
+    corpus = list(map(Path, args.corpus))
+    found = stream_triplets(classifier, corpus, args.lexicon or [], args.min_confidence)
     rows = (cells(triplet) for triplet, _ in zip(found, count, strict=False))
     write_table(args.out, named(COLUMNS, ends_of(classifier.schema)), rows, args.force)
     show(f"Wrote {next(count):,} triplets to {args.out}.")
@@ -158,6 +159,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     extract = using("extract", "write the relations in raw text as triplets", _extract)
     extract.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs")
     extract.add_argument("--lexicon", action="append", metavar="FILE", help="terms with types")
+    extract.add_argument(
+        "--min-confidence", type=float, default=0.75, metavar="P", help="lower finds more (0.75)"
+    )
     add_triplet_outputs(extract)
 
     score = actions.add_parser("score", help="SemEval's official score of a file of answers")

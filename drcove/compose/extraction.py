@@ -8,16 +8,17 @@ __all__ = ['match_types', 'ends_of', 'stream_triplets']
 # %% ../../nbs/compose/21_extraction.ipynb #adbd5da6
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from more_itertools import chunked
 
 from .annotated import Annotated, Entity
-from .candidates import Question, Schema, questions
+from .candidates import Question, Schema, alone, questions
 from .corpora import annotated_files, read_annotated
-from .examples import negative_of, undirected
-from .learning import bag_scores
+from .examples import is_negative, undirected
 from .mentions import find_terms
+from .training import distribution, probabilities
 from ..core.errors import InputError
 from ..core.progress import progress
 from ..core.storage import StrPath
@@ -89,7 +90,7 @@ def ends_of(schema: Schema | None) -> tuple[str, str]:
     return (first, second) if is_plain else ("subject", "object")
 
 
-def _triplet(document: str, question: Question, best: int, label: str, p: float) -> Triplet:
+def _triplet(document: str, question: Question, p: float, best: int, label: str) -> Triplet:
     example, ends = question.examples[best], question.ends[best]
     (first, first_id), (second, second_id) = ends[:: -1 if label.endswith("(e2,e1)") else 1]
     ends_and_label = plain_name(first), undirected(label), plain_name(second)
@@ -100,25 +101,26 @@ def _triplet(document: str, question: Question, best: int, label: str, p: float)
 
 
 def stream_triplets(
-    classifier: "RelationClassifier", corpus: Any, lexicon: list[StrPath]
+    classifier: "RelationClassifier", corpus: Any, lexicon: list[StrPath], min_confidence: float
 ) -> Iterator[Triplet]:
     """The relations that `classifier` finds in `corpus`, as they are found."""
-    from drcove.compose.relations import biased, example_scores
+    from drcove.compose.relations import example_scores
 
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"The least confidence is {min_confidence:g}. Give one from 0 to 1.")
     schema, labels = classifier.schema, [str(label) for label in classifier.labels]
-    other = negative_of(labels)
     concepts: dict[str, str] = {}
-    for some in chunked(
-        progress(_documents(corpus, lexicon, schema), "Extracting", "documents"), 200
-    ):
+    documents = progress(_documents(corpus, lexicon, schema), "Extracting", "documents")
+    for some in chunked(documents, 200):
         asked = [(each.id, question) for each in some for question in _questions(each, schema)]
-        sizes = [len(question.examples) for _, question in asked]
         scores = example_scores(classifier, [e for _, q in asked for e in q.examples], quiet=True)
-        d = biased(classifier, bag_scores(scores, sizes, other).mean(1))
-        for (id, question), own, p in zip(asked, scores.split(sizes), d, strict=True):
-            if (k := int(p.argmax())) != other:
-                best = int(own.mean(1).log_softmax(1)[:, k].argmax())
-                yield _with_concepts(_triplet(id, question, best, labels[k], float(p[k])), concepts)
+        d = probabilities([distribution(scores.mean(1))])
+        answers = zip(d.max(1).tolist(), d.argmax(1).tolist(), strict=True)
+        for id, question in asked:
+            own = enumerate(islice(answers, len(question.examples)))
+            related = [(p, at, labels[k]) for at, (p, k) in own if not is_negative(labels[k])]
+            if related and (best := max(related))[0] >= min_confidence:
+                yield _with_concepts(_triplet(id, question, *best), concepts)
 
 # %% ../../nbs/compose/21_extraction.ipynb #bf521dd9
 def _questions(document: Annotated, schema: Schema | None) -> list[Question]:
@@ -129,6 +131,8 @@ def _questions(document: Annotated, schema: Schema | None) -> list[Question]:
     asked = [q for q in asked if len({id or name for name, id in q.ends[0]}) == 2]
     if schema is None:
         return [replace(q, examples=[replace(q.examples[0], mentions=())]) for q in asked]
+    if schema.by_concept:
+        return [replace(q, examples=own) for q in asked if (own := alone(q.examples))]
     return asked
 
 

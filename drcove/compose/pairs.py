@@ -9,6 +9,7 @@ __all__ = ['make_pairs']
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .examples import ALONE
 from .features import context_features, describe
 from .networks import Pair
 from .parsing import Parsed
@@ -38,12 +39,13 @@ def _words(parsed: Parsed, kept: list[int], s: Settings) -> list[Word]:
     marked, words = dict(reversed(parsed.mentions)), []
     extra = context_features(parsed) if "context" in s.features else {}
     heads = {parsed.path[0]: parsed.e1, parsed.path[-1]: parsed.e2}
+    blind = s.blind or parsed.notes == ALONE
     for i in kept:
         text, features, arc, _ = describe(parsed, i, s.features)
         term = " ".join(parsed.words[j] for j in heads.get(i, ())) * s.terms
         if i in marked:
             text, term = (
-                (f"<{marked[i].type}>", "") if s.blind else (text.split()[-1], text * s.terms)
+                (f"<{marked[i].type}>", "") if blind else (text.split()[-1], text * s.terms)
             )
         words.append(Word(text, (*features, *extra.get(i, ())), arc, term))
     return words

@@ -71,6 +71,9 @@ def _encoding(sample: bytes) -> str:
         end -= 2  # stop between characters
     found = charset_normalizer.from_bytes(sample[:end], cp_isolation=_ENCODINGS, threshold=math.inf)
     fitting = {name for match in found for name in match.could_be_from_charset}
+    signs = re.sub("[\0-\x7f]+", "", sample[:end].decode(errors="replace"))
+    if 2 * signs.count("\ufffd") <= len(signs):
+        fitting.discard("cp1252")
     return next((name for name in _ENCODINGS if name in fitting), "utf_8")
 
 

@@ -233,6 +233,28 @@ def test_extracted_triplets_train_vectors_and_give_pairs(trained, cli, tmp_path)
     assert all(t.disease_id.startswith("D1") for t in found)
 
 
+def test_extraction_needs_a_sentence_that_states_the_relation(trained, tmp_path):
+    (terms := tmp_path / "l.tsv").write_text("lithium\tdrug\ntremor\tsymptom\n")
+    classifier = RelationClassifier.load(trained)
+    assert not classifier.extract(["Lithium was given. It caused tremor."], terms, 0)
+    text = "Lithium relieved tremor. Lithium caused tremor. Lithium relieved tremor."
+    (found,) = classifier.extract([text], terms)
+    assert found.sentence == "Lithium caused tremor."
+    assert classifier.extract(["Lithium caused tremor."], terms).triplets[0].confidence == (
+        pytest.approx(found.confidence, abs=0.002)
+    )
+    assert not classifier.extract([text], terms, min_confidence=found.confidence + 0.01)
+    with pytest.raises(InputError, match="from 0 to 1"):
+        classifier.extract([text], terms, min_confidence=75)
+
+
+def test_a_sentence_alone_is_judged_without_its_names(trained):
+    pairs = [("Lithium", "tremor"), ("Codeine", "itching")]
+    marked = [f"<e1>{chemical}</e1> caused <e2>{disease}</e2>." for chemical, disease in pairs]
+    first, second = RelationClassifier.load(trained).predict_proba(marked)
+    assert first == pytest.approx(second, abs=1e-6)
+
+
 def test_an_encoder_is_tuned_saved_and_loaded(tmp_path):
     train = ddi(tmp_path, sentences(80))
     classifier = RelationClassifier(**SMALL, encoder=ENCODER, epochs=12).fit(train)

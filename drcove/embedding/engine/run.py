@@ -77,6 +77,12 @@ def _words_only(shards: Shards, size: int) -> Iterator[tuple[np.ndarray, np.ndar
 Confirm = Callable[[int, int, int], Device]  # given words, dimensions and cells
 
 
+def _associations(job: Job, counts: csr_array, size: int) -> tuple[csr_array, csr_array, csr_array]:
+    """The counts and the PPMI of the first `size` entries, and the telling contexts of all."""
+    both = [(n, banded_ppmi(n, job.spill, job.threads)) for n in split_counts(counts, size)]
+    return *both[0], vstack([banded_contexts(n, M, job.threads) for n, M in both])
+
+# %% ../../../nbs/embedding/engine/16_run.ipynb #82c7d1a8
 def _learn(
     job: Job,
     scan: Scan,
@@ -96,15 +102,10 @@ def _learn(
 
     name = stage_name("counts", scan.written, s.min_count, s.window, s.taper)
     weights, size = window_weights(s.window, s.taper), len(vocabulary)
-    n, n_terms = split_counts(
-        count_corpus(scan, entries, weights, name, *helpers, job.spill, size), size
-    )
+    n = count_corpus(scan, entries, weights, name, *helpers, job.spill, size)
     lap("count")
-    M = banded_ppmi(n, job.spill, job.threads)
+    n, M, contexts = _associations(job, n, size)
     check_size(vocabulary, s, M)
-    both = (n, M), (n_terms, banded_ppmi(n_terms, job.spill, job.threads))
-    contexts = vstack([banded_contexts(*each, job.threads) for each in both])
-    del n_terms, both
     lap("PPMI")
 
     job = replace(job, backend=confirm(len(vocabulary), dim, n.nnz)) if confirm else job

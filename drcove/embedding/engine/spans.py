@@ -48,7 +48,7 @@ def _update(row: np.ndarray, g: np.ndarray, eta: float) -> None:
     for j in range(d):
         row[j] *= scale
 
-
+# %% ../../../nbs/embedding/engine/06_spans.ipynb #5e081294
 @compiled
 def _apply(
     table: np.ndarray,
