@@ -37,7 +37,9 @@ def median(call: Callable[[Any], Any], inputs: Iterable[Any]) -> float:
 def beside(
     ours: Callable[[Any], Any], theirs: Callable[[Any], Any], inputs: list[Any]
 ) -> dict[str, float]:
-    return {"drcove": median(ours, inputs), "gensim": median(theirs, inputs)}
+    """The two take turns, so that a slow spell hits both."""
+    pairs = [(median(ours, [each]), median(theirs, [each])) for each in inputs]
+    return dict(zip(("drcove", "gensim"), np.median(pairs, axis=0).tolist(), strict=True))
 
 
 def as_gensim(vectors: WordVectors) -> KeyedVectors:
@@ -57,6 +59,13 @@ def large(real: list[str], folder: Path) -> Times:
     times["1,000 queries"] = beside(
         ours.most_similar_each, lambda each: [*map(theirs.most_similar, each)], [asked] * 3
     )
+    Q = ours.vectors[:1000].T
+    times["their matrix product alone"] = times["1,000 queries"] | {
+        "drcove": median(
+            lambda blocks: [(block @ Q).shape for block in blocks],
+            [np.array_split(ours.vectors, SIZE // 1000)] * 3,
+        )
+    }
     times["suggestions for an unknown word, beside one query"] = times["one query"] | {
         "drcove": median(ours.get_vector, [f"{word}zq" for word in asked[:21]])
     }

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +69,10 @@ def gensim_job(tokens: Tokens, threads: int) -> dict[str, float]:
     return {"seconds": round(time.perf_counter() - started, 2)}
 
 
-def median_run(run: Callable[[], dict[str, float]]) -> dict[str, float]:
-    """The middle one of three runs."""
-    return sorted((run() for _ in range(3)), key=lambda each: each["seconds"])[1]
+def median_runs(runs: dict[str, Callable[[], dict[str, float]]]) -> dict[str, dict[str, float]]:
+    """The middle one of three runs of each. They take turns, so that a slow spell hits all."""
+    rounds = [{name: run() for name, run in runs.items()} for _ in range(3)]
+    return {name: sorted((r[name] for r in rounds), key=itemgetter("seconds"))[1] for name in runs}
 
 
 def main() -> None:
@@ -88,9 +90,8 @@ def main() -> None:
     jobs: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as compiled:
         jobs["default, first run"] = job("default", args.threads, compiled)
-        for preset in ("default", "paper"):
-            jobs[preset] = median_run(partial(job, preset, args.threads, compiled))
-    jobs["gensim"] = median_run(partial(gensim_job, tokens, args.threads))
+        ours = {name: partial(job, name, args.threads, compiled) for name in ("default", "paper")}
+        jobs |= median_runs({**ours, "gensim": partial(gensim_job, tokens, args.threads)})
     save_json("speed.json", {"threads": args.threads, "kernel": kernel, "jobs": jobs})
 
 
