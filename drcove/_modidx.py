@@ -919,6 +919,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                                  'drcove/embedding/engine/compiled.py')},
             'drcove.embedding.engine.counts': { 'drcove.embedding.engine.counts._count_rows': ( 'embedding/engine/counts.html#_count_rows',
                                                                                                 'drcove/embedding/engine/counts.py'),
+                                                'drcove.embedding.engine.counts._lowest_bit': ( 'embedding/engine/counts.html#_lowest_bit',
+                                                                                                'drcove/embedding/engine/counts.py'),
                                                 'drcove.embedding.engine.counts._take_row': ( 'embedding/engine/counts.html#_take_row',
                                                                                               'drcove/embedding/engine/counts.py'),
                                                 'drcove.embedding.engine.counts.add_counts': ( 'embedding/engine/counts.html#add_counts',

@@ -11,7 +11,6 @@ from functools import reduce
 from operator import add
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csc_array, csr_array
 from scipy.sparse.linalg import norm
 
@@ -21,6 +20,14 @@ from .compiled import compiled, in_threads
 
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #bf670252
 @compiled
+def _lowest_bit(bits: int) -> int:
+    place = 64
+    while bits:  # the compiler knows this loop, and makes one instruction of it
+        bits, place = bits << 1, place - 1
+    return place
+
+
+@compiled
 def _take_row(
     row: np.ndarray, seen: np.ndarray, groups: np.ndarray, values: np.ndarray, columns: np.ndarray
 ) -> int:
@@ -28,16 +35,16 @@ def _take_row(
     found = 0
     for stretch in range(len(groups)):
         while groups[stretch]:
-            group = 64 * stretch + trailing_zeros(groups[stretch])
+            group = 64 * stretch + _lowest_bit(groups[stretch])
             bits, seen[group] = seen[group], 0
             groups[stretch] &= groups[stretch] - 1
             while bits:
-                column = 64 * group + trailing_zeros(bits)
+                column = 64 * group + _lowest_bit(bits)
                 values[found], columns[found], row[column] = row[column], column, 0
                 found, bits = found + 1, bits & (bits - 1)
     return found
 
-
+# %% ../../../nbs/embedding/engine/04_counts.ipynb #113449ec
 @compiled
 def _count_rows(
     ids: np.ndarray,
