@@ -25,6 +25,12 @@ MODELS: dict[str, dict[str, Any]] = {
     "RoBERTa": _ROBERTA,
     "RoBERTa, no tree": _ROBERTA | {"composition": "none", "trees": "span", "features": "syntax"},
 }
+_ENCODER_RUNS = [
+    "SemEval: RoBERTa",
+    "SemEval: RoBERTa, no tree",
+    "DDI: RoBERTa",
+    "ChemProt: RoBERTa",
+]
 _DDI = "isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
 _CHEMPROT = "ChrisC1224/ChemProt/fb5bad792138ff6bafa486a2fb90a5b7c31269ac"
 _CHEMPROT_FILES = {
@@ -101,11 +107,11 @@ def measure(name: str, seed: int) -> Row:
 
 def main() -> None:
     parser = arguments(__doc__)
-    about = 'RoBERTa on SemEval, or these runs, such as "DDI: RoBERTa, no tree"'
+    about = 'the runs with RoBERTa, or only these, such as "DDI: RoBERTa, no tree"'
     parser.add_argument("--encoder", nargs="*", metavar="RUN", help=about)
     args = parser.parse_args()
     if args.encoder is not None:
-        file, runs = "encoder", [(name, 0) for name in args.encoder or ["SemEval: RoBERTa"]]
+        file, runs = "encoder", [(name, 0) for name in args.encoder or _ENCODER_RUNS]
     else:
         file, corpora = "biomedical", ("DDI", "ChemProt", "CDR")
         runs = [(f"{c}: general vectors", seed) for seed in range(3) for c in corpora]
