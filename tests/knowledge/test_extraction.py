@@ -71,7 +71,8 @@ import sys
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.knowledge.extraction import Glance, default_lexicon, find_candidates, check_model
 check_model("en_core_web_sm")
-print(len(find_candidates(Glance(TOY_CORPUS[0], default_lexicon()))), {"spacy", "pandas"} & {*sys.modules})
+found = find_candidates(Glance(TOY_CORPUS[0], default_lexicon()))
+print(len(found), {"spacy", "pandas"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 set()\n"
 
