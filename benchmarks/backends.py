@@ -28,10 +28,10 @@ from benchmarks import batching, classifiers
 from drcove.core.errors import InputError
 from drcove.embedding.backends import Backend, choose_backend, triton_record
 from drcove.embedding.contract import agrees_with_the_plain_step, check_backend
+from drcove.embedding.default.passages import BATCH, draw_spans, passage_table
 from drcove.embedding.engine.lanczos import lanczos_vectors
 from drcove.embedding.engine.table import CELL, initial_table
-from drcove.embedding.objectives import paper_objective
-from drcove.embedding.passages import BATCH, draw_spans, passage_table
+from drcove.embedding.paper.objectives import paper_objective
 
 DIM, WIDE = 100, 150  # the default's dim, and that with its headroom
 EPOCHS, FUSED = 4, Backend("triton", "cuda")

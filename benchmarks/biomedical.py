@@ -10,13 +10,13 @@ from typing import Any
 from benchmarks import poster
 from benchmarks.common import bench_file
 from benchmarks.runs import Row, arguments, record
-from drcove.compose.annotated import Annotated
-from drcove.compose.corpora import annotated_files, read_annotated
-from drcove.compose.relations import RelationClassifier
-from drcove.corpus.reading import read_corpus
+from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.model import DRCoVe
 from drcove.evaluation.data import data_file, github_file
 from drcove.evaluation.term_sets import cdr_file
+from drcove.relations.annotated import Annotated
+from drcove.relations.classifier import RelationClassifier
+from drcove.relations.corpora import annotated_files, read_annotated
 
 _ROBERTA = {"encoder": "FacebookAI/roberta-base"}
 MODELS: dict[str, dict[str, Any]] = {

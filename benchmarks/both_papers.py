@@ -15,13 +15,13 @@ from benchmarks.triplets import METHODS, score, thor
 from drcove.compose.examples import OTHER
 from drcove.compose.mentions import find_terms, term_pairs
 from drcove.compose.parsing import Parsed, parse
-from drcove.compose.relations import RelationClassifier
+from drcove.concepts.lexicon import default_lexicon
+from drcove.concepts.ontologies import Kind
 from drcove.embedding.model import DRCoVe
 from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.candidates import find_abbreviations
-from drcove.knowledge.lexicon import default_lexicon
-from drcove.knowledge.ontologies import Kind
 from drcove.knowledge.repository import Repository, Triplet
+from drcove.relations.classifier import RelationClassifier
 from drcove.vectors.sources import Source
 
 LABEL = "has-symptom"

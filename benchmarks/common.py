@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from drcove.corpus.documents import Document
-from drcove.corpus.reading import Corpus, read_corpus
+from drcove.corpus.readers.reading import Corpus, read_corpus
 from drcove.corpus.tokens import tokenize
 from drcove.evaluation.gold import ohsumed_file
 

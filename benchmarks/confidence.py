@@ -9,15 +9,15 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import RESULTS
+from drcove.concepts.lexicon import WORD, default_lexicon, name_key
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
-from drcove.corpus.reading import read_corpus
+from drcove.corpus.readers.reading import read_corpus
 from drcove.evaluation.data import data_file
 from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates
 from drcove.knowledge.extraction import parse_candidates
 from drcove.knowledge.inference import Proposal, propose
-from drcove.knowledge.lexicon import WORD, default_lexicon, name_key
 
 Labelled = tuple[Proposal, bool]
 THOR_WEIGHT = 0.15  # its proposals are many, alike, and marked only in some sections

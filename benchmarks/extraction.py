@@ -10,13 +10,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.biomedical import paths, training_texts
 from benchmarks.common import RESULTS, bench_file, save_json
-from drcove.compose.relations import RelationClassifier
 from drcove.core.tables import read_table, write_table
-from drcove.corpus.reading import read_corpus
+from drcove.corpus.readers.reading import read_corpus
 from drcove.evaluation.data import data_file
 from drcove.knowledge.candidates import split_sentences
 from drcove.knowledge.confidence import THRESHOLD
 from drcove.knowledge.repository import Triplet
+from drcove.relations.classifier import RelationClassifier
 
 SEEN, SAMPLE = 3000, 60  # the first abstracts of each file served for development
 KEY = ("document", "chemical", "disease")

@@ -15,11 +15,11 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.runs import Row, arguments, record
 from drcove.compose.examples import OTHER, Example, from_marked, undirected
-from drcove.compose.features import describe
 from drcove.compose.parsing import Parsed, parse
-from drcove.compose.relations import RelationClassifier
 from drcove.compose.scoring import score
 from drcove.evaluation.data import data_file
+from drcove.relations.classifier import RelationClassifier
+from drcove.relations.features import describe
 
 _2010 = (
     "https://raw.githubusercontent.com/sahitya0000/Relation-Classification/"

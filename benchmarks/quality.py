@@ -16,16 +16,16 @@ from benchmarks.common import BENCH_SIZE, RESULTS, bench_corpus, bench_file, sav
 from benchmarks.peers import ENCODER, GENSIM, GRID, Encoder, Peer, Tokens, train_peer, with_idf
 from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document
-from drcove.corpus.reading import read_corpus
+from drcove.corpus.readers.reading import read_corpus
 from drcove.corpus.tokens import tokenize
 from drcove.embedding.model import DRCoVe
-from drcove.embedding.related import Relations, measures
 from drcove.evaluation.data import data_file
 from drcove.evaluation.retrieval import Ranker, score_retrieval
 from drcove.evaluation.scores import Scores, average
 from drcove.evaluation.sets import Half, in_half, symptom_set
 from drcove.evaluation.suite import HEADLINES, TASKS, evaluate, score_set
 from drcove.evaluation.term_sets import abbreviation_set, drug_links, ehr_pairs, synonym_links
+from drcove.queries.related import Relations, measures
 from drcove.vectors.word_vectors import WordVectors
 
 Runs = dict[str, WordVectors]  # by "name/seed"

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.common import BENCH_SIZE, Meter, bench_file, save_json
 from drcove.corpus.documents import Document
-from drcove.corpus.reading import read_corpus
+from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.backends import Backend
 from drcove.embedding.engine.run import run
 from drcove.embedding.settings import Resources, Settings

@@ -24,7 +24,7 @@ from drcove.embedding.counts import window_weights
 from drcove.embedding.engine.counts import count_pairs
 from drcove.embedding.engine.cpu import CpuTrainer
 from drcove.embedding.engine.table import initial_table
-from drcove.embedding.objectives import glove_objective
+from drcove.embedding.paper.objectives import glove_objective
 
 
 def kernel_rate(tokens: Tokens, threads: int) -> dict[str, float]:

@@ -13,13 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import RESULTS, bench_corpus
 from benchmarks.confidence import abstracts, is_held_out, names
+from drcove.concepts.lexicon import WORD, default_lexicon
+from drcove.concepts.ontologies import Kind
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
 from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates, split_sentences
 from drcove.knowledge.extraction import extract_triplets
-from drcove.knowledge.lexicon import WORD, default_lexicon
-from drcove.knowledge.ontologies import Kind
 from drcove.knowledge.pairs import by_pair
 from drcove.knowledge.repository import Repository, Triplet
 

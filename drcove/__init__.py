@@ -12,11 +12,11 @@ from importlib import import_module
 _HOMES = {
     "core.errors": ["InputError"],
     "corpus.documents": ["Document"],
-    "corpus.reading": ["read_corpus"],
+    "corpus.readers.reading": ["read_corpus"],
     "corpus.demo": ["demo_corpus"],
     "corpus.tokens": ["tokenize"],
     "knowledge.extraction": ["extract_triplets"],
-    "knowledge.lexicon": ["load_lexicon"],
+    "concepts.lexicon": ["load_lexicon"],
     "knowledge.repository": ["read_triplets"],
     "embedding.model": ["DRCoVe"],
     "vectors.word_vectors": ["WordVectors"],
@@ -24,7 +24,7 @@ _HOMES = {
     "evaluation.suite": ["evaluate"],
     "evaluation.plots": ["plot_scores"],
     "report.page": ["write_report"],
-    "compose.relations": ["RelationClassifier"],
+    "relations.classifier": ["RelationClassifier"],
     "compose.sentiment": ["SentimentClassifier"],
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}

@@ -1,17 +1,17 @@
 # Written by scripts/export.py.
-from .compose.relations import RelationClassifier as RelationClassifier
 from .compose.sentiment import SentimentClassifier as SentimentClassifier
+from .concepts.lexicon import load_lexicon as load_lexicon
 from .core.errors import InputError as InputError
 from .corpus.demo import demo_corpus as demo_corpus
 from .corpus.documents import Document as Document
-from .corpus.reading import read_corpus as read_corpus
+from .corpus.readers.reading import read_corpus as read_corpus
 from .corpus.tokens import tokenize as tokenize
 from .embedding.model import DRCoVe as DRCoVe
 from .evaluation.plots import plot_scores as plot_scores
 from .evaluation.suite import evaluate as evaluate
 from .knowledge.extraction import extract_triplets as extract_triplets
-from .knowledge.lexicon import load_lexicon as load_lexicon
 from .knowledge.repository import read_triplets as read_triplets
+from .relations.classifier import RelationClassifier as RelationClassifier
 from .report.page import write_report as write_report
 from .vectors.plots import plot_loss as plot_loss
 from .vectors.plots import plot_map as plot_map

@@ -18,9 +18,9 @@ from ..core.storage import check_output
 
 # %% ../../nbs/cli/06_relations.ipynb #9198548b
 def _examples(paths: list[str], schema: Any, labelled: bool) -> Any:
-    from drcove.compose.candidates import Task
     from drcove.compose.examples import read_examples
-    from drcove.compose.relations import as_task
+    from drcove.relations.candidates import Task
+    from drcove.relations.classifier import as_task
 
     if isinstance(task := as_task(paths, schema), Task):
         return task
@@ -29,8 +29,8 @@ def _examples(paths: list[str], schema: Any, labelled: bool) -> Any:
 
 
 def _train(args: argparse.Namespace) -> None:
-    from drcove.compose.relations import KIND, RelationClassifier
     from drcove.core.storage import check_destination
+    from drcove.relations.classifier import KIND, RelationClassifier
 
     check_destination(args.out, KIND, args.force)
     examples = _examples(args.paths, None, labelled=True)
@@ -49,7 +49,7 @@ def _train(args: argparse.Namespace) -> None:
 
 # %% ../../nbs/cli/06_relations.ipynb #cedcbc30
 def _load(args: argparse.Namespace) -> Any:
-    from drcove.compose.relations import RelationClassifier
+    from drcove.relations.classifier import RelationClassifier
 
     return RelationClassifier.load(args.model, args.device)
 
@@ -81,10 +81,10 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _extract(args: argparse.Namespace) -> None:
-    from drcove.compose.extraction import ends_of, stream_triplets
     from drcove.core.tables import write_table
     from drcove.knowledge.pairs import save_pairs
     from drcove.knowledge.repository import COLUMNS, cells, named, read_triplets
+    from drcove.relations.extraction import ends_of, stream_triplets
 
     check_triplet_outputs(args)
     classifier, count = _load(args), itertools.count()

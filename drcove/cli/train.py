@@ -50,7 +50,7 @@ def _fit(corpus: Any, args: argparse.Namespace, **options: Any) -> "DRCoVe":
 
 
 def _train(args: argparse.Namespace) -> None:
-    from drcove.corpus.reading import read_corpus
+    from drcove.corpus.readers.reading import read_corpus
 
     out = Path(args.out).expanduser().resolve()
     options = {name: getattr(args, name) for name in ("preset", "lexicon", "relate", *_OPTIONS)}

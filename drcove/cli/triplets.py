@@ -13,9 +13,9 @@ from ..core.progress import show
 
 # %% ../../nbs/cli/05_triplets.ipynb #aa87ffb8
 def _triplets(args: argparse.Namespace) -> None:
-    from drcove.corpus.reading import read_corpus
+    from drcove.concepts.lexicon import load_lexicon
+    from drcove.corpus.readers.reading import read_corpus
     from drcove.knowledge.extraction import extract_triplets
-    from drcove.knowledge.lexicon import load_lexicon
     from drcove.knowledge.pairs import by_document, by_pair, save_pairs
 
     check_triplet_outputs(args)

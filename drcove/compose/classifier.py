@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from .leaves import Leaves, load_leaves, save_leaves
+from .leaf_embeddings import Leaves, load_leaves, save_leaves
 from .training import repeatable
 from .words import Vectors, WordIndex
 from ..core.devices import choose_device

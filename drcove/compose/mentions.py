@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from .examples import Example, Span
+from ..concepts.lexicon import WORD, Lexicon, Term, default_lexicon
+from ..concepts.ontologies import Kind
 from ..knowledge.candidates import find_abbreviations, split_sentences
-from ..knowledge.lexicon import WORD, Lexicon, Term, default_lexicon
-from ..knowledge.ontologies import Kind
 
 # %% ../../nbs/compose/20_mentions.ipynb #b91dc322
 def find_terms(text: str, lexicon: Lexicon, short: dict[str, Term]) -> list[tuple[Span, Term]]:

@@ -7,7 +7,7 @@ __all__ = ['demo_corpus']
 
 # %% ../../nbs/corpus/21_demo.ipynb #41bbcfe2
 from .documents import Document
-from .obo import hpo_file, read_obo
+from .readers.obo import hpo_file, read_obo
 
 # %% ../../nbs/corpus/21_demo.ipynb #6fa6aa40
 def demo_corpus() -> list[Document]:

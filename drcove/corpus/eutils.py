@@ -21,8 +21,8 @@ from urllib.request import urlopen
 from xml.etree.ElementTree import ParseError, fromstring
 
 from ..core.errors import InputError
-from .pubmed_xml import parse_pubmed_xml
-from .records import Record
+from .readers.pubmed_xml import parse_pubmed_xml
+from .readers.records import Record
 
 # %% ../../nbs/corpus/18_eutils.ipynb #96bddcdf
 class Hits(NamedTuple):

@@ -19,13 +19,13 @@ from scipy.sparse import csr_array
 
 from ..core.devices import first_present
 from ..core.errors import InputError
-from .engine.bands import IN_MEMORY, Spill
+from .default.passages import Batch
 from .engine.cpu import CpuTrainer
 from .engine.lanczos import Product, cpu_product
+from .engine.row_blocks import IN_MEMORY, Spill
 from .engine.spans import cpu_epoch
 from .engine.table import Table, Trainer
-from .objectives import Objective
-from .passages import Batch
+from .paper.objectives import Objective
 
 # %% ../../nbs/embedding/17_backends.ipynb #0e145124
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from scipy.sparse import coo_array, csr_array
 
 from ..core.progress import remark
 from .backends import Backend, triton_record
+from .default.passages import Batch, epoch, passage_table
 from .engine.table import Table, cell_bands, initial_table, plain_step
-from .objectives import Objective, glove_objective, logistic, squared
-from .passages import Batch, epoch, passage_table
+from .paper.objectives import Objective, glove_objective, logistic, squared
 from ..vectors.queries import unit
 
 # %% ../../nbs/embedding/18_contract.ipynb #76ecea57

@@ -15,24 +15,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..concepts.lexicon import Lexicon, known_terms, load_lexicon
 from ..core.errors import InputError
 from ..core.markup import html_table
 from ..core.progress import remark
 from ..core.settings import Estimator, describe, documented
 from ..core.storage import StrPath
 from ..corpus.documents import Document
-from ..corpus.inputs import corpus_items, texts_of
-from ..corpus.reading import read_corpus
+from ..corpus.readers.inputs import corpus_items, texts_of
+from ..corpus.readers.reading import read_corpus
 from ..corpus.terms import read_shard
-from . import related as relating
-from .explain import Explanation, explanation
-from .prior import add_prior, open_prior
+from .default.prior import add_prior, open_prior
 from .recipe import Learned, recipe
 from .saved import load_model, save_model
 from .settings import PRESETS, Resources, Settings
 from ..knowledge.extraction import extract_triplets
-from ..knowledge.lexicon import Lexicon, known_terms, load_lexicon
 from ..knowledge.repository import Repository, read_triplets
+from ..queries import related as relating
+from ..queries.explain import Explanation, explanation
 from ..vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:

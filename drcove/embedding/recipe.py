@@ -19,18 +19,9 @@ from scipy.sparse import csr_array, vstack
 from ..core.errors import InputError
 from ..corpus.terms import Shard, Terms, Writer, count_senses, propose_terms, words_first
 from ..corpus.vocabulary import Vocabulary, build_vocabulary
-from drcove.embedding import (
-    adagrad,
-    counts,
-    links,
-    merge,
-    objectives,
-    passages,
-    ppmi,
-    refine,
-    svd,
-    terms,
-)
+from . import counts, ppmi, svd
+from .default import links, passages, refine, terms
+from .paper import adagrad, merge, objectives
 from .settings import Settings
 from ..knowledge.repository import Repository
 from ..vectors.lookup import Entries

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import add
 
+from ..concepts.lexicon import WORD, Lexicon, Mention, Term
+from ..concepts.ontologies import Kind
 from ..corpus.abbreviations import find_definitions
 from ..corpus.documents import Document
 from ..corpus.tokens import STOP_WORDS, normalize
-from .lexicon import WORD, Lexicon, Mention, Term
-from .ontologies import Kind
 from .rules import could_relate
 
 # %% ../../nbs/knowledge/06_candidates.ipynb #f623ea58

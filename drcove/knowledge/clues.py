@@ -9,9 +9,9 @@ __all__ = ['CUE', 'warnings_in', 'is_hedged', 'nearest_cue', 'symptom_clues']
 import re
 from collections.abc import Iterator
 
+from ..concepts.ontologies import Kind
 from ..corpus.tokens import STOP_WORDS
 from .candidates import Candidate
-from .ontologies import Kind
 
 # %% ../../nbs/knowledge/09_clues.ipynb #ca671bc0
 _CUES = {

@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
+from ..concepts.lexicon import Lexicon, default_lexicon
+from ..concepts.ontologies import Kind
 from ..core.downloads import MODELS, check_model
 from ..core.errors import InputError
 from ..core.progress import progress
-from ..corpus.inputs import corpus_documents
+from ..corpus.readers.inputs import corpus_documents
 from .candidates import Candidate, Glance, find_candidates
 from .clues import is_hedged, symptom_clues
 from .confidence import combine, infer_triplets, with_confidence
 from .inference import Proposal
-from .lexicon import Lexicon, default_lexicon
-from .ontologies import Kind
 from .pairs import with_concepts
 from .parses import Sentence, parse
 from .repository import Repository, Triplet

@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..concepts.ontologies import Kind
 from ..corpus.tokens import normalize
 from .candidates import Candidate, Glance, units
 from .clues import CUE, is_hedged, nearest_cue, symptom_clues, warnings_in
-from .ontologies import Kind
 from .parses import Sentence
 from .repository import ENDS, Triplet
 from .skeletons import TURNS, is_denied, is_doubted, is_not

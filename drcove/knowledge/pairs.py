@@ -12,10 +12,10 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from ..concepts.lexicon import Concept, Lexicon, default_lexicon, name_key
 from ..core.errors import InputError
 from ..core.storage import StrPath
 from ..core.tables import write_table
-from .lexicon import Concept, Lexicon, default_lexicon, name_key
 from .repository import ENDS, Repository, Triplet, evidence, named, plain_name
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from ..concepts.ontologies import Kind
 from ..core.downloads import MODELS, require_model
 from ..corpus.parses import Parse
 from .candidates import Candidate
-from .ontologies import Kind
 
 # %% ../../nbs/knowledge/07_parses.ipynb #aac3a062
 def _pipeline() -> Any:

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from .lexicon import Mention
-from .ontologies import Kind
+from ..concepts.lexicon import Mention
+from ..concepts.ontologies import Kind
 
 # %% ../../nbs/knowledge/05_rules.ipynb #623af7ef
 CLASSES = {

@@ -10,7 +10,7 @@ __all__ = ['EMPTY', 'LIGHT', 'FINITE', 'TURNS', 'path_words', 'skeleton', 'is_mo
 import re
 from itertools import groupby
 
-from .ontologies import Kind
+from ..concepts.ontologies import Kind
 from .parses import Sentence
 from .rules import Relation, relation
 

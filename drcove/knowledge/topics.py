@@ -11,10 +11,10 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
+from ..concepts.lexicon import Mention, Term
+from ..concepts.ontologies import Kind
 from ..corpus.tokens import STOP_WORDS
 from .candidates import Glance, find_mentions
-from .lexicon import Mention, Term
-from .ontologies import Kind
 from .repository import plain_name
 
 # %% ../../nbs/knowledge/10_topics.ipynb #70aac48f

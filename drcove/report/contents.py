@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 from more_itertools import chunked
 
+from ..concepts.lexicon import default_lexicon
 from ..corpus.tokens import STOP_WORDS
 from ..embedding.model import DRCoVe
-from ..embedding.related import Relations, measures
-from ..knowledge.lexicon import default_lexicon
 from ..knowledge.pairs import by_document, by_pair
 from ..knowledge.repository import Triplet, evidence
+from ..queries.related import Relations, measures
 from ..vectors.lookup import TELLING
 
 # %% ../../nbs/report/00_contents.ipynb #14e5b176

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array, random_array
 
 from drcove.core.errors import InputError
 from drcove.embedding.engine import torch_backend
-from drcove.embedding.engine.bands import Spill
+from drcove.embedding.engine.row_blocks import Spill
 from drcove.embedding.engine.table import CELL, cell_bands, initial_table
 from drcove.embedding.engine.torch_backend import TorchTrainer, torch_product
-from drcove.embedding.objectives import Objective, glove_objective, logistic, squared
+from drcove.embedding.paper.objectives import Objective, glove_objective, logistic, squared
 
 
 def start(size=50, dim=6):

@@ -9,12 +9,13 @@ import spacy
 import torch
 
 from drcove import InputError, RelationClassifier, WordVectors
-from drcove.compose import features, training
+from drcove.compose import training
 from drcove.compose.examples import read_examples
 from drcove.compose.parsing import parse
 from drcove.compose.scoring import score
 from drcove.compose.sentiment import SCHEDULE, SentimentClassifier, read_trees, root_accuracy
 from drcove.core import downloads
+from drcove.relations import features
 from drcove.vectors.sources import SpacyVectors
 
 EXAMPLES = Path(__file__).parents[2] / "nbs/tutorials/relations.csv"

@@ -13,12 +13,12 @@ from sklearn.metrics import f1_score
 
 from drcove import DRCoVe, InputError, RelationClassifier, SentimentClassifier, read_triplets
 from drcove.compose.examples import read_examples
-from drcove.compose.pairs import make_pairs
 from drcove.compose.parsing import parse_examples
-from drcove.compose.relations import as_task
 from drcove.compose.scoring import score, score_pairs
 from drcove.compose.trees import from_brackets
 from drcove.compose.words import Word
+from drcove.relations.classifier import as_task
+from drcove.relations.pairs import make_pairs
 
 SMALL = {"vectors": None, "parser": "en_core_web_sm", "width": 32, "n": 8}
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from drcove import InputError, extract_triplets
-from drcove.corpus.inputs import corpus_items
+from drcove.corpus.readers.inputs import corpus_items
 
 TEXT = "Cholera causes diarrhea."
 

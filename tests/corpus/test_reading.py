@@ -13,7 +13,7 @@ import pytest
 from Bio import Medline
 
 from drcove import Document, InputError, WordVectors, read_corpus
-from drcove.corpus import xml as xml_parser
+from drcove.corpus.readers import xml as xml_parser
 from drcove.knowledge.repository import Repository, Triplet
 
 ARTICLES = [

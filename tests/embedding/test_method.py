@@ -11,14 +11,14 @@ from scipy.sparse.linalg import svds
 import drcove
 from drcove.corpus.tokens import tokenize
 from drcove.corpus.vocabulary import build_vocabulary, encode
-from drcove.embedding.adagrad import gradients
 from drcove.embedding.counts import count_contexts, count_texts, toy_counts, window_weights
-from drcove.embedding.engine import bands
+from drcove.embedding.engine import row_blocks as bands
 from drcove.embedding.engine.counts import add_counts, banded_ppmi, count_pairs
 from drcove.embedding.engine.cpu import CpuTrainer
 from drcove.embedding.engine.lanczos import cpu_product, lanczos_vectors
 from drcove.embedding.engine.table import cell_bands, initial_table, plain_step
-from drcove.embedding.objectives import (
+from drcove.embedding.paper.adagrad import gradients
+from drcove.embedding.paper.objectives import (
     contrast_objective,
     glove_objective,
     logistic,

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from drcove import DRCoVe
-from drcove.embedding import adagrad, counts, merge, objectives, ppmi, refine, svd
+from drcove.embedding import counts, ppmi, svd
+from drcove.embedding.default import refine
+from drcove.embedding.paper import adagrad, merge, objectives
 
 
 def cosines(model):

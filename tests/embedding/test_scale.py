@@ -14,7 +14,8 @@ import pytest
 from drcove import DRCoVe, InputError
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.embedding.backends import Backend
-from drcove.embedding.engine import bands, cpu, run, scan
+from drcove.embedding.engine import cpu, run, scan
+from drcove.embedding.engine import row_blocks as bands
 from drcove.embedding.engine.stages import open_stages, stage_name
 
 pytestmark = pytest.mark.usefixtures("small_shards")

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from drcove import Document, DRCoVe, InputError, WordVectors, demo_corpus
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.embedding import passages
+from drcove.embedding.default import passages
 from drcove.knowledge.repository import Repository, Triplet
 from drcove.vectors.align import procrustes
 

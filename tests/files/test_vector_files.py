@@ -161,7 +161,7 @@ def test_a_damaged_file_gives_vectors_or_one_line(tmp_path, format):
 
 def test_the_readers_import_nothing_heavy():
     program = (
-        "import sys, drcove.vectors.formats, drcove.corpus.reading, drcove.corpus.pubmed;"
+        "import sys, drcove.vectors.formats, drcove.corpus.readers.reading, drcove.corpus.pubmed;"
         "print({'spacy', 'pandas', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

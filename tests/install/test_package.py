@@ -14,10 +14,13 @@ ROOT = Path(__file__).parents[2]
 LAYERS = [
     "core",
     "corpus",
+    "concepts",
     "knowledge",
     "vectors",
+    "queries",
     "embedding",
     "compose",
+    "relations",
     "evaluation",
     "report",
     "cli",
@@ -64,7 +67,7 @@ def test_the_method_is_plain_and_the_engine_knows_no_front_door():
         return {part for path in paths for name in imports(path) for part in name}
 
     folder, front = ROOT / "drcove" / "embedding", {"model", "backends", "contract"}
-    method = [path for path in folder.glob("*.py") if path.stem not in front]
+    method = [p for p in folder.rglob("*.py") if p.stem not in front and "engine" not in p.parts]
     assert used(method).isdisjoint({"engine", "numba", "torch", *front})
     assert used((folder / "engine").glob("*.py")).isdisjoint({"backends", "contract"})
 

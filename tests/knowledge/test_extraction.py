@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drcove.concepts.lexicon import default_lexicon
 from drcove.core.downloads import MODELS
 from drcove.core.errors import InputError
 from drcove.corpus.demo import demo_corpus
 from drcove.corpus.documents import TOY_CORPUS, Document
 from drcove.knowledge.candidates import Glance, find_candidates, split_sentences
 from drcove.knowledge.extraction import extract_triplets, parse_candidates
-from drcove.knowledge.lexicon import default_lexicon
 from drcove.knowledge.repository import Repository, Triplet, read_triplets
 
 PIECES = """cholera malaria fever anemia causes due to with symptoms of are include and not in

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drcove.concepts.lexicon import WORD, Lexicon, default_lexicon, load_lexicon, read_lexicon
+from drcove.concepts.ontologies import Kind
 from drcove.core.errors import InputError
 from drcove.corpus.documents import Document
-from drcove.corpus.obo import read_obo
+from drcove.corpus.readers.obo import read_obo
 from drcove.knowledge.candidates import Glance
-from drcove.knowledge.lexicon import WORD, Lexicon, default_lexicon, load_lexicon, read_lexicon
-from drcove.knowledge.ontologies import Kind
 
 TABLE = "term\ttype\ncholera\tdisease\nnull\tsymptom\nGuillain-Barré syndrome\tdisease\n"
 TERMS = {"cholera": Kind.DISEASE, "null": Kind.SYMPTOM, "guillain-barré syndrome": Kind.DISEASE}

@@ -7,11 +7,11 @@ import re
 import pytest
 
 from drcove import Document, DRCoVe, extract_triplets, load_lexicon
+from drcove.concepts.lexicon import Term
+from drcove.concepts.ontologies import Kind
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.knowledge import extraction, rules
 from drcove.knowledge.candidates import Candidate
-from drcove.knowledge.lexicon import Term
-from drcove.knowledge.ontologies import Kind
 from drcove.knowledge.parses import Sentence
 
 WORDS = re.findall("[a-z]{2,}", " ".join(rules.CLASSES.values()))

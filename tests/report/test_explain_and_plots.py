@@ -7,8 +7,8 @@ import pytest
 import drcove
 from drcove import DRCoVe, InputError, WordVectors
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.embedding.explain import ties
 from drcove.knowledge.repository import Repository, Triplet
+from drcove.queries.explain import ties
 
 
 def test_shared_contexts_are_those_counted_by_hand():

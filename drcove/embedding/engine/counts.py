@@ -15,8 +15,8 @@ from scipy.sparse import csc_array, csr_array
 from scipy.sparse.linalg import norm
 
 from .. import ppmi, svd
-from .bands import IN_MEMORY, Spill, band, bands, map_cells, stack
 from .compiled import compiled, in_threads
+from .row_blocks import IN_MEMORY, Spill, band, bands, map_cells, stack
 
 # %% ../../../nbs/embedding/engine/04_counts.ipynb #bf670252
 @compiled

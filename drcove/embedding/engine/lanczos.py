@@ -11,8 +11,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from .bands import bands
 from .compiled import compiled, in_threads
+from .row_blocks import bands
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #d457f0a1
 Product = Callable[[np.ndarray], np.ndarray]

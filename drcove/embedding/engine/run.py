@@ -18,11 +18,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from threadpoolctl import threadpool_limits
 
+from ...concepts.lexicon import Lexicon, default_lexicon, known_terms
 from ...core.downloads import MODELS, check_model
 from ...corpus.terms import count_senses, words_first
 from ...corpus.vocabulary import Vocabulary, build_vocabulary
 from ..counts import window_weights
-from .bands import Spill
+from ..default.passages import Shards
 from .compiled import in_threads
 from drcove.embedding.engine.counts import (
     banded_balance,
@@ -31,13 +32,13 @@ from drcove.embedding.engine.counts import (
     split_counts,
 )
 from .lanczos import cpu_product, lanczos_vectors
+from .row_blocks import Spill
 from .scan import Scan, corpus_shards, count_corpus
 from .stages import Result, open_stages, stage_name
 from .tasks import read_task
 from .training import Device, Job, train, train_passages
 from .workers import GC_THRESHOLD, Workers, cluster_workers, local_workers
-from ..merge import merge, repository_vectors
-from ..passages import Shards
+from ..paper.merge import merge, repository_vectors
 from drcove.embedding.recipe import (
     Learned,
     check_size,
@@ -49,7 +50,6 @@ from drcove.embedding.recipe import (
     trained_vectors,
 )
 from ..settings import Resources, Settings
-from ...knowledge.lexicon import Lexicon, default_lexicon, known_terms
 from ...knowledge.repository import Repository
 
 # %% ../../../nbs/embedding/engine/16_run.ipynb #c9a316ee

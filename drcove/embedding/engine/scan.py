@@ -17,20 +17,20 @@ import numpy as np
 from more_itertools import chunked
 from scipy.sparse import csr_array
 
+from ...concepts.lexicon import Lexicon
 from ...core.downloads import MODELS
 from ...core.progress import progress
-from ...corpus.inputs import Item, corpus_items
+from ...corpus.readers.inputs import Item, corpus_items
 from ...corpus.terms import Shard, Terms, Writer, join_shards, propose_terms
 from ...corpus.vocabulary import Encoded, Vocabulary
-from .bands import IN_MEMORY, Spill
+from ..default.passages import Shards
 from .counts import add_counts, count_pairs
+from .row_blocks import IN_MEMORY, Spill
 from .stages import Result, Stages, pack, stage_name, unpack
 from .tasks import parse_task, read_task, shard_result
 from .workers import Task, Workers
-from ..passages import Shards
 from ...knowledge.confidence import combine
 from ...knowledge.extraction import report_skipped
-from ...knowledge.lexicon import Lexicon
 from ...knowledge.pairs import with_concepts
 from ...knowledge.repository import Repository, Triplet
 

@@ -10,14 +10,14 @@ import pickle
 from functools import lru_cache
 from typing import Any
 
+from ...concepts.lexicon import Lexicon, Term
+from ...concepts.ontologies import Kind
 from ...corpus.documents import Document
-from ...corpus.inputs import Item
+from ...corpus.readers.inputs import Item
 from ...corpus.terms import Shard, read_shard
 from ...knowledge.candidates import Candidate, Glance, find_candidates
 from ...knowledge.confidence import infer_triplets, with_confidence
 from ...knowledge.extraction import parse_candidates
-from ...knowledge.lexicon import Lexicon, Term
-from ...knowledge.ontologies import Kind
 from ...knowledge.repository import Triplet
 
 # %% ../../../nbs/embedding/engine/13_tasks.ipynb #c38d708b

@@ -15,12 +15,12 @@ from scipy.sparse import csr_array
 
 from ...core.errors import InputError
 from ...core.progress import progress, remark
-from .bands import IN_MEMORY, Spill
+from ..default.passages import Batch
 from .lanczos import Product, lanczos_vectors
+from .row_blocks import IN_MEMORY, Spill
 from .stages import Stages, stage_name
 from .table import Table, Trainer, cell_bands, initial_table
-from ..objectives import Objective
-from ..passages import Batch
+from ..paper.objectives import Objective
 from ..settings import Settings
 
 # %% ../../../nbs/embedding/engine/15_training.ipynb #3e9d0de2

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from ...core.errors import InputError
 from .torch_backend import TorchTrainer
-from ..objectives import Loss, logistic, squared
+from ..paper.objectives import Loss, logistic, squared
 
 # %% ../../../nbs/embedding/engine/12_triton.ipynb #a3949fb7
 @triton.jit
