@@ -31,6 +31,15 @@ class Facts(NamedTuple):
         cut: list[Any] = [None if each is None else each[:limit] for each in self]
         return Facts(*cut)
 
+    def of_type(self, type: str) -> np.ndarray:
+        """The rows of the entries that have this type in the lexicon."""
+        if not (rows := [row for row, own in enumerate(self.types or ()) if type in own]):
+            known = ", ".join(sorted(set().union(*self.types or ()))) or "none"
+            raise InputError(
+                f"No entry has the type {type!r}. The types of these vectors: {known}."
+            )
+        return np.array(rows)
+
 # %% ../../nbs/vectors/01_stored.ipynb #1c1226d2
 MAPPED_BYTES = 50_000_000
 STORED = ("words.json", "vectors.npy", "counts.npy", "documents.npy", "weights.npy", "types.json")

@@ -16,12 +16,10 @@ from ..corpus.pieces import encode_texts
 from ..corpus.runs import Finder
 from ..corpus.tokens import is_word
 from .lookup import Entries
-from .queries import unit
+from .queries import Table, unit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-    from drcove.vectors.word_vectors import WordVectors
 
 # %% ../../nbs/vectors/04_texts.ipynb #c830e599
 class Counting:
@@ -52,18 +50,13 @@ class Counting:
         return csr_array((np.ones(len(places), np.float32), cells), shape=shape)
 
 # %% ../../nbs/vectors/04_texts.ipynb #78ea87b1
-def embed(self: "WordVectors", texts: Iterable[str]) -> np.ndarray:
-    """A unit vector for each of `texts`, from those of its words and terms that are known.
-
-    Examples
-    --------
-    >>> rows = vectors.embed(["Cholera in a port", "Dengue in a town"])
-    """
-    scale = self.weights * self.scales
-    scale[self._counting.terms] /= 2
-    rows = [np.zeros((0, self.vector_size), np.float32)]
+def embed(table: Table, counting: Counting, texts: Iterable[str]) -> np.ndarray:
+    """A unit vector for each of `texts`."""
+    scale = table.weights * table.scales
+    scale[counting.terms] /= 2
+    rows = [np.zeros((0, table.vectors.shape[1]), np.float32)]
     for some in chunked([texts] if isinstance(texts, str) else texts, 2000):
-        counts = self._counting(some).log1p()
+        counts = counting(some).log1p()
         counts.data *= scale[counts.indices]
-        rows.append(unit(counts @ self.vectors))
+        rows.append(unit(counts @ table.vectors))
     return np.concatenate(rows)
