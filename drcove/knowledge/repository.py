@@ -41,6 +41,7 @@ class Triplet:
     disease_id: str = field(default="", compare=False)
     symptom_concept: str = field(default="", compare=False)
     symptom_id: str = field(default="", compare=False)
+    pmid: str = field(default="", compare=False)  # only if the reader knew that it is one
 
     @property
     def inferred(self) -> bool:
@@ -59,6 +60,7 @@ COLUMNS: tuple[str, ...] = (
     "hedged",
 )
 COLUMNS += ("inferred", "context", "disease_concept", "disease_id", "symptom_concept", "symptom_id")
+COLUMNS += ("pmid",)
 
 
 def plain_name(text: str) -> str:

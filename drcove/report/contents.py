@@ -47,16 +47,16 @@ def entry_data(model: DRCoVe, limit: int) -> dict[str, Any]:
     } | {"dim": X.shape[1], "keep": _KEEP, "stop": sorted(STOP_WORDS), "matter": sorted(TELLING)}
 
 # %% ../../nbs/report/00_contents.ipynb #57827765
-def pmid(id: str, documents: int) -> str:
-    """The PMID that a document's id is, or ""."""
-    found = re.fullmatch(r"(pmid:? ?)?([1-9][0-9]{0,8})", id, re.IGNORECASE)
-    return found[2] if found and (found[1] or int(found[2]) > max(2 * documents, 9999)) else ""
+def pmid(t: Triplet) -> str:
+    """The PMID of a triplet's document, or ""."""
+    found = re.fullmatch(r"(?i)pmid:? ?([0-9]+)", f"pmid:{t.pmid}" if t.pmid else t.document)
+    return found[1] if found else ""
 
 
-def _source(t: Triplet, documents: int) -> dict[str, Any]:
+def _source(t: Triplet) -> dict[str, Any]:
     remark = " · hedged" * t.hedged + " · inferred from two sentences" * t.inferred
     fields = {"text": evidence(t), "names": [t.disease, t.symptom], "id": t.document}
-    return fields | {"pmid": pmid(t.document, documents), "remark": remark}
+    return fields | {"pmid": pmid(t), "remark": remark}
 
 # %% ../../nbs/report/00_contents.ipynb #ebc83259
 def _suggestions(relations: Relations, end: int) -> dict[str, list[str]]:
@@ -95,7 +95,7 @@ def pair_data(model: DRCoVe, limit: int) -> dict[str, Any]:
     names = {concept: [concept] for concept in chain(*at_end, *suggested)}
     for name in dict.fromkeys(chain(*relations.names.values(), lexicon.terms())):
         names.get(relations.concept(name), []).append(name)
-    number, total = {concept: n for n, concept in enumerate(names)}, model.learned.documents
+    number = {concept: n for n, concept in enumerate(names)}
     concepts = [
         {"name": c, "names": sorted({*own}), "suggested": [each.get(c, []) for each in suggested]}
         | {"documents": len(by_document(at_end[0][c])), "counts": [len(each[c]) for each in at_end]}
@@ -107,7 +107,7 @@ def pair_data(model: DRCoVe, limit: int) -> dict[str, Any]:
             "documents": len(documents := by_document(own)),
         }
         | {"confidence": max((t.confidence for t in own if t.confidence is not None), default=None)}
-        | {"sources": [_source(same[0], total) for same in documents[:200] if same[0].sentence]}
+        | {"sources": [_source(same[0]) for same in documents[:200] if same[0].sentence]}
         for pair, own in groups.items()
     ]
     short = [(s, number[c]) for s in lexicon.abbreviations if (c := relations.concept(s)) in number]

@@ -23,7 +23,7 @@ def rows(page, table="neighbours"):
 
 @pytest.fixture(scope="module")
 def clinic(tmp_path_factory):
-    corpus = [Document(f"3100{n}{k}00", text) for n, text in enumerate(TEXTS) for k in range(5)]
+    corpus = [Document(f"pmid:3100{n}{k}00", t) for n, t in enumerate(TEXTS) for k in range(5)]
     model, path = (
         DRCoVe(dim=8, min_count=1).fit([*TOY_CORPUS, *corpus]),
         tmp_path_factory.mktemp("r"),
