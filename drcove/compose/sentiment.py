@@ -27,7 +27,6 @@ from drcove.compose.classifier import (
     save_classifier,
 )
 from .composition import composition_named
-from .networks import NodeNetwork
 from .parsing import sentence_tree
 from drcove.compose.training import (
     Schedule,
@@ -46,6 +45,7 @@ from ..core.errors import InputError
 from ..core.files import read_lines
 from ..core.progress import progress
 from ..core.storage import StrPath
+from ..relations.networks import NodeNetwork
 from ..vectors.sources import Source, open_vectors
 
 # %% ../../nbs/compose/22_sentiment.ipynb #5575ee92

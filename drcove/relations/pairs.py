@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..compose.examples import ALONE
-from ..compose.networks import Pair
 from ..compose.parsing import Parsed
-from ..compose.settings import Settings
 from ..compose.words import Tokens, Vectors, Word, WordIndex
 from .features import context_features, describe
+from .networks import Pair
+from .settings import Settings
 
 # %% ../../nbs/relations/05_pairs.ipynb #512e20ac
 _TAKEN = {"neg", "aux", "dobj", "acomp", "attr", "xcomp"}

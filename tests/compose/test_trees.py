@@ -134,7 +134,7 @@ def test_batches_stay_on_their_device_and_never_read_from_it():
 def test_the_networks_import_with_numpy_and_torch_alone():
     absent = "spacy pandas tqdm matplotlib sklearn pooch numba"
     code = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))\n"
-    code += "import drcove.compose.networks, benchmarks.batching as b\n"
+    code += "import drcove.relations.networks, benchmarks.batching as b\n"
     code += "print(b.compare('cpu', n=4, trees=3, repeats=1)['difference'] < 1e-4)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stdout == "True\n", result.stderr
