@@ -5,16 +5,25 @@
 # %% auto #0
 __all__ = ['TOY_CORPUS', 'Document']
 
-# %% ../../nbs/corpus/00_documents.ipynb #e478e6b5
-from dataclasses import dataclass
+# %% ../../nbs/corpus/00_documents.ipynb #40cb149c
+import re
+from dataclasses import dataclass, field
 
-# %% ../../nbs/corpus/00_documents.ipynb #59b4afc7
+# %% ../../nbs/corpus/00_documents.ipynb #3c302531
 @dataclass(frozen=True, slots=True)
 class Document:
-    """One text. For an article, `text` is the title, a line break and the abstract."""
+    """One text. For an article, `text` is the title, a line break and the abstract.
+
+    `pmid` is its number in PubMed, if its file says so or its id is written as "pmid:123".
+    """
 
     id: str
     text: str
+    pmid: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.pmid and (named := re.fullmatch(r"(?i)pmid:? ?([0-9]+)", str(self.id))):
+            object.__setattr__(self, "pmid", named[1])
 
 # %% ../../nbs/corpus/00_documents.ipynb #fdcb9ad3
 TOY_CORPUS = (

@@ -107,7 +107,7 @@ def _fetch(client: Eutils, pmids: list[str], partial: Path, done: set[str]) -> N
                     if record.id in batch and record.id not in done and not record.deleted:
                         done.add(record.id)
                         row = {"id": record.id, "title": record.title, "text": record.abstract}
-                        file.write(_line(row))
+                        file.write(_line(row | {"pmid": record.id}))
                         bar.update()
                 file.flush()
             asked, wanted = wanted, [pmid for pmid in wanted if pmid not in done]

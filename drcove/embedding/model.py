@@ -60,7 +60,7 @@ def _learn(corpus: Any, s: Settings, resources: Resources, lexicon: Any, triplet
         triplets = read_triplets(triplets)
     if resources.backend == "plain":
         items = list(corpus_items(corpus))
-        texts = [Document(id, body) for id, body in items if isinstance(body, str)]
+        texts = [item for item in items if isinstance(item, Document)]
         known = known_terms(lexicon, triplets) if s.terms else []
         if triplets is None:
             triplets = (
@@ -68,7 +68,8 @@ def _learn(corpus: Any, s: Settings, resources: Resources, lexicon: Any, triplet
                 if texts and s.uses_triplets
                 else Repository()
             )
-        shards = (read_shard(list(run)) for _, run in groupby((body for _, body in items), type))
+        bodies = (item.text if isinstance(item, Document) else item for item in items)
+        shards = (read_shard(list(run)) for _, run in groupby(bodies, type))
         return recipe(list(shards), known, triplets, s)
 
     from drcove.embedding.backends import choose_backend

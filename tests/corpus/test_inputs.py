@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from drcove import InputError, extract_triplets
+from drcove import Document, InputError, extract_triplets
 from drcove.corpus.readers.inputs import corpus_items
 
 TEXT = "Cholera causes diarrhea."
@@ -19,12 +19,12 @@ def test_every_form_gives_the_same_document(path):
     with path.open() as text, path.open("rb") as binary:
         paths = [path], [str(path.parent)], path.parent.glob("*"), glob.iglob(str(path))
         for corpus in (path, text, binary, *paths, [("a", TEXT)], {"a": TEXT}.items()):
-            assert list(corpus_items(corpus)) == [("a", TEXT)]
+            assert list(corpus_items(corpus)) == [Document("a", TEXT)]
 
 
 def test_short_lists_of_tokens_are_tokens():
     tokens = [["fever", "rash"], ["heart failure", "edema"]]
-    assert [body for _, body in corpus_items(tokens)] == tokens
+    assert list(corpus_items(tokens)) == tokens
 
 
 def test_a_misread_form_is_an_error(path):

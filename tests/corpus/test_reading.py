@@ -268,6 +268,26 @@ def test_row_numbers_are_not_taken_for_pmids(save):
     assert list(read_corpus(files)) == [Document("0", "a"), Document("0", "b")]
 
 
+@pytest.mark.parametrize("kind", FILES)
+def test_a_pmid_is_known_only_where_the_file_says_so(save, kind):
+    known = kind not in ("ris", "ovid", "bioc", "bioc-xml")
+    assert [each.pmid for each in read_corpus(save(FILES[kind]))] == [
+        each.id * known for each in EXPECTED
+    ]
+
+
+def test_a_download_from_pubmed_is_told_from_other_numbered_rows(save):
+    first, second = ({"id": id, "title": "", "text": "fever"} for id in ("31000001", "31000002"))
+    query = {"query": "fever"}
+    for rows, pmids in [
+        ([first | query, second], ["31000001", "31000002"]),
+        ([first | query, second | query], ["", ""]),
+        ([first, second | {"id": "pmid:7"}], ["", "7"]),
+    ]:
+        path = save("\n".join(map(json.dumps, rows)))
+        assert [each.pmid for each in read_corpus(path)] == pmids
+
+
 def test_leftover_html_is_formatting(save):
     text = "<h4>Aim</h4>TNF-&#x3b1;&nbsp;in\xa0CO<sub>2</sub>: p&lt;1, a<c>d, R&D; x&notes;"
     assert texts(save(json.dumps({"text": text}))) == [

@@ -53,7 +53,8 @@ def read_jats(path: StrPath) -> Iterator[Record]:
             text = (
                 line for at in parts for part in article.findall(at) for line in _passages(part)
             )
-            yield Record(ids.get("pmid") or ids.get("doi", ""), title, "\n".join(text), number)
+            pmid = ids.get("pmid", "")
+            yield Record(pmid or ids.get("doi", ""), title, "\n".join(text), number, pmid=pmid)
 
 # %% ../../../nbs/corpus/readers/05_articles.ipynb #ac19a061
 PUBTATOR_TEXT = re.compile(r"([^\s|]+)\|([a-z]+)\|(.*)")
@@ -71,7 +72,8 @@ def read_pubtator(path: StrPath) -> Iterator[Record]:
     """The documents of a PubTator file."""
     for id, group in groupby(_pubtator_passages(path), key=lambda passage: passage[0]):
         passages = list(group)
-        yield _document(id, [(kind, text) for _, kind, text, _ in passages], passages[0][3])
+        record = _document(id, [(kind, text) for _, kind, text, _ in passages], passages[0][3])
+        yield record._replace(pmid=id)
 
 
 NOT_PASSAGES = {"ref", "table", "table_footnote"}

@@ -51,9 +51,12 @@ def _fields(kind: type[rispy.RisParser], lines: list[str]) -> dict[str, str]:
     return {tag: " ".join(" ".join(fields.get(tag, [])).split()) for tag in _TAGS[2:]}
 
 
-def _record(fields: dict[str, str], line: int, *ids: str) -> Record:
-    id = next((fields[tag].split()[0] for tag in ids if fields[tag]), "")
-    return Record(id, fields["TI"] or fields["T1"], fields["AB"] or fields["N2"], line)
+def _record(fields: dict[str, str], line: int, pmids: list[str], *ids: str) -> Record:
+    pmid, id = (
+        next((fields[tag].split()[0] for tag in tags if fields[tag]), "") for tags in (pmids, ids)
+    )
+    title, abstract = fields["TI"] or fields["T1"], fields["AB"] or fields["N2"]
+    return Record(pmid or id, title, abstract, line, pmid=pmid)
 
 # %% ../../../nbs/corpus/readers/04_exports.ipynb #08ec243b
 def read_ris(path: StrPath) -> Iterator[Record]:
@@ -61,14 +64,14 @@ def read_ris(path: StrPath) -> Iterator[Record]:
     for start, lines in _entries(path, "TY  -", "ER  -"):
         fields = _fields(rispy.RisParser, lines)
         pmid = ["C2"] * ("Scopus" in fields["DB"]) + ["C5"] * ("Medline" in fields["DB"])
-        yield _record(fields, start, *pmid, "DO", "AN")
+        yield _record(fields, start, pmid, "DO", "AN")
 
 
 def read_web_of_science(path: StrPath) -> Iterator[Record]:
     """The records of Web of Science's plain text export."""
     for start, lines in _entries(path, "PT ", r"ER\s*$"):
         filled = [line for line in lines if line.strip()]
-        yield _record(_fields(rispy.WokParser, filled), start, "PM", "DI", "UT")
+        yield _record(_fields(rispy.WokParser, filled), start, ["PM"], "DI", "UT")
 
 
 OVID_NUMBER = r"<\d+\.? ?> *$"
@@ -82,7 +85,8 @@ def read_ovid(path: StrPath) -> Iterator[Record]:
 
     for start, lines in _entries(path, OVID_NUMBER, None):
         ris = [re.sub(r"^([A-Z][A-Z\d]{1,5}) *-( |$)", as_ris, line) for line in lines[1:]]
-        yield _record(_fields(rispy.RisParser, ["TY  - JOUR", *ris]), start, "PM", "UI", "DO")
+        fields = _fields(rispy.RisParser, ["TY  - JOUR", *ris])
+        yield _record(fields, start, ["PM"] + ["UI"] * ("MEDLINE" in fields["DB"]), "UI", "DO")
 
 # %% ../../../nbs/corpus/readers/04_exports.ipynb #67dce92b
 def _from_latex(value: str) -> str:

@@ -51,11 +51,11 @@ def _are_tokens(item: Any) -> bool:
         return False
 
 # %% ../../../nbs/corpus/readers/08_inputs.ipynb #24e9defb
-Item = tuple[str, str | list[str]]  # a document's id, and its text or tokens
+Item = Document | list[str]  # a text, or a list of tokens
 
 
 def corpus_items(corpus: Any) -> Iterator[Item]:
-    """The id and content of each document."""
+    """Each document, as a text with its id or as a list of tokens."""
     if isinstance(corpus, io.IOBase) and _are_paths([getattr(corpus, "name", None)]):
         corpus = corpus.name  # type: ignore[attr-defined]
     if isinstance(corpus, str | os.PathLike) or hasattr(corpus, "iloc"):
@@ -67,15 +67,15 @@ def corpus_items(corpus: Any) -> Iterator[Item]:
     are_pairs = _are_pairs(head)
     for number, item in enumerate(items, 1):
         if isinstance(item, Document):
-            yield item.id, item.text
+            yield item
         elif isinstance(item, str) and item.startswith('{"'):
             raise InputError(f"Document {number} is a line of JSON. Give the file's path instead.")
         elif isinstance(item, str):
-            yield str(number), item
+            yield Document(str(number), item)
         elif are_pairs and _is_pair(item):
-            yield str(item[0]), item[1]
+            yield Document(str(item[0]), item[1])
         elif not are_pairs and _are_tokens(item):
-            yield str(number), list(item)
+            yield list(item)
         else:
             raise InputError(
                 f"Document {number} is {item!r:.60}. Give a text, an id and a text, "
@@ -85,10 +85,10 @@ def corpus_items(corpus: Any) -> Iterator[Item]:
 # %% ../../../nbs/corpus/readers/08_inputs.ipynb #d20ea0b4
 def corpus_documents(corpus: Any) -> Iterator[Document]:
     """The documents of a corpus of texts."""
-    for id, text in corpus_items(corpus):
-        if not isinstance(text, str):
-            raise InputError(f"Document {id} is a list of tokens. Give its text instead.")
-        yield Document(id, text)
+    for number, item in enumerate(corpus_items(corpus), 1):
+        if not isinstance(item, Document):
+            raise InputError(f"Document {number} is a list of tokens. Give its text instead.")
+        yield item
 
 # %% ../../../nbs/corpus/readers/08_inputs.ipynb #36eb2b12
 def texts_of(items: Any) -> Iterator[str]:

@@ -63,8 +63,9 @@ def read_medline(path: StrPath) -> Iterator[Record]:
         title = fields.get("TI") or " ".join(fields.get("BTI", []))
         other = fields.get("OAB", []) if set(fields.get("OABL", [])) <= {"eng"} else []
         abstract = fields.get("AB") or " ".join(other)
-        id = fields.get("PMID") or fields["PMC"]
-        yield Record(id, " ".join(title.split()), " ".join(abstract.split()), start)
+        title, abstract = " ".join(title.split()), " ".join(abstract.split())
+        pmid = fields.get("PMID", "")
+        yield Record(pmid or fields["PMC"], title, abstract, start, pmid=pmid)
     if closes_records and unfinished:
         raise _cut_off(path, unfinished)
 
@@ -140,7 +141,8 @@ def read_abstract_text(path: StrPath) -> Iterator[Record]:
                 )
             if any(_starts_another(text) for _, text in blocks[1:]):
                 raise _cut_off(path, blocks[0][0])
-            yield Record(pmid[1], *_title_and_abstract([text for _, text in blocks]), blocks[0][0])
+            title, abstract = _title_and_abstract([text for _, text in blocks])
+            yield Record(pmid[1], title, abstract, blocks[0][0], pmid=pmid[1])
             blocks = []
         else:
             blocks.append((number, block))

@@ -33,7 +33,8 @@ def _abstract(citation: Element) -> str:
 
 def _identify(pmid: Element) -> Record:
     version = pmid.get("Version", "")[:9]
-    return Record(text_of(pmid), version=int(version) if version.isdecimal() else 1)
+    id = text_of(pmid)
+    return Record(id, version=int(version) if version.isdecimal() else 1, pmid=id)
 
 
 def _record(citation: Element, source: object, place: int) -> Record:

@@ -160,7 +160,7 @@ class Corpus:
             else:
                 tally["without an abstract, read as a title"] += not record.abstract
                 tally["documents"] += 1
-                yield Document(record.id, text)
+                yield Document(record.id, text, record.pmid if record.pmid.isdecimal() else "")
 
     def __iter__(self) -> Iterator[Document]:
         tally = Counter(documents=0)

@@ -168,7 +168,7 @@ def run(
     resources.check_fit(settings.dim, settings.working_dim)
     shards = corpus_shards(corpus)
     head = list(islice(shards, 2))
-    has_text = any(isinstance(body, str) for shard in head for _, body in shard)
+    has_text = any(not isinstance(shard[0], list) for shard in head)
     if parses := settings.uses_triplets and triplets is None and has_text:
         check_model(MODELS["parser"])
     if resources.scheduler:

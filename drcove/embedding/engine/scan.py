@@ -51,15 +51,15 @@ def batches(items: Iterable[Each], size: Callable[[Each], int], full: int) -> It
         yield batch
 
 
-def _size(unit: int, item: Item) -> int:
-    return 1 + unit * len(item[1])
+def _size(item: Item) -> int:
+    return 1 + (10 * len(item) if isinstance(item, list) else len(item.text))
 
 
 def corpus_shards(corpus: Any) -> Iterator[list[Item]]:
     """The documents, in shards for reading. A token counts as ten characters."""
     items = progress(corpus_items(corpus), "Reading", "documents")
-    for is_text, run in groupby(items, lambda item: isinstance(item[1], str)):
-        yield from batches(run, partial(_size, 1 if is_text else 10), SHARD_CHARACTERS)
+    for _, run in groupby(items, type):
+        yield from batches(run, _size, SHARD_CHARACTERS)
 
 # %% ../../../nbs/embedding/engine/14_scan.ipynb #94a020e3
 def _encoded(result: Result) -> Encoded:

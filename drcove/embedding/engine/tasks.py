@@ -50,13 +50,14 @@ def read_task(items: list[Item], lexicon: bytes | None, infer: bool) -> dict[str
     """The shard of `items`, and if there is a `lexicon` their candidates and inferred triplets."""
     definitions: list[dict[str, str]] = []
     noted: dict[str, Any] = {"candidates": [], "inferred": []}
-    for name, body in items:
-        if lexicon and isinstance(body, str):
-            glance = Glance(Document(name, body), _lexicon(lexicon))
+    for item in items:
+        if lexicon and isinstance(item, Document):
+            glance = Glance(item, _lexicon(lexicon))
             definitions.append(glance.definitions)
             noted["candidates"] += map(_packed, find_candidates(glance))
             noted["inferred"] += map(_row, infer_triplets(glance) if infer else ())
-    return shard_result(read_shard([body for _, body in items], definitions)) | noted
+    bodies = [item.text if isinstance(item, Document) else item for item in items]
+    return shard_result(read_shard(bodies, definitions)) | noted
 
 
 def parse_task(candidates: list[Any]) -> dict[str, Any]:
