@@ -10,14 +10,14 @@ from itertools import count, islice
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.common import BENCH_SIZE, Meter, bench_file, save_json
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.reading import read_corpus
-from drcove.embedding.backends import Backend
-from drcove.embedding.engine.run import run
+from drcove.embedding.engine.run import Engine, run
 from drcove.embedding.settings import Resources, Settings
 
 
@@ -43,13 +43,25 @@ def measure(corpus: Path) -> dict[str, Any]:
     """The default job, keeping its stages as the command line does."""
     meter, laps, folder = Meter(), {}, corpus.with_suffix(".stages")
     resources = Resources(threads=2, device="cpu", stages=folder)
-    learned = run(
-        corpus,
-        Settings(),
-        resources,
-        Backend("numba", "cpu"),
-        lap=lambda stage: laps.update({stage: meter.lap()}),
-    )
+
+    def timed(step: Any, before: str | None, own: str) -> Any:
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            if before:
+                laps[before] = meter.lap()
+            result = step(*arguments, **keywords)
+            laps[own] = meter.lap()
+            return result
+
+        return call
+
+    steps = {
+        "count": timed(Engine.count, "read", "count"),
+        "ppmi": timed(Engine.ppmi, None, "PPMI"),
+        "svd": timed(Engine.svd, None, "SVD"),
+        "train_passages": timed(Engine.train_passages, "refine", "passages"),
+    }
+    with patch.multiple(Engine, **steps):
+        learned = run(corpus, Settings(), resources)
     (counts,) = folder.glob("*/counts-*/indices.npy")
     return {
         "documents": learned.documents,

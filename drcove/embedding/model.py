@@ -9,27 +9,23 @@ __all__ = ['fit', 'transform', 'related', 'explain', 'save', 'load', 'DRCoVe']
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
-from itertools import groupby
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..concepts.lexicon import Lexicon, known_terms, load_lexicon
+from ..concepts.lexicon import Lexicon, load_lexicon
 from ..core.errors import InputError
 from ..core.markup import html_table
 from ..core.progress import remark
 from ..core.settings import Estimator, describe, documented
 from ..core.storage import StrPath
-from ..corpus.documents import Document
-from ..corpus.readers.inputs import corpus_items, texts_of
+from ..corpus.readers.inputs import texts_of
 from ..corpus.readers.reading import read_corpus
-from ..corpus.terms import read_shard
 from .default.prior import add_prior, open_prior
-from .recipe import Learned, recipe
+from .recipe import Learned
 from .saved import load_model, save_model
 from .settings import PRESETS, Resources, Settings
-from ..knowledge.extraction import extract_triplets
 from ..knowledge.repository import Repository, read_triplets
 from ..queries import related as relating
 from ..queries.explain import Explanation, explanation
@@ -58,27 +54,9 @@ def _plan(keywords: dict[str, Any]) -> tuple[Settings, Resources]:
 def _learn(corpus: Any, s: Settings, resources: Resources, lexicon: Any, triplets: Any) -> Learned:
     if isinstance(triplets, str | os.PathLike):
         triplets = read_triplets(triplets)
-    if resources.backend == "plain":
-        items = list(corpus_items(corpus))
-        texts = [item for item in items if isinstance(item, Document)]
-        known = known_terms(lexicon, triplets) if s.terms else []
-        if triplets is None:
-            triplets = (
-                extract_triplets(texts, lexicon, s.infer)
-                if texts and s.uses_triplets
-                else Repository()
-            )
-        bodies = (item.text if isinstance(item, Document) else item for item in items)
-        shards = (read_shard(list(run)) for _, run in groupby(bodies, type))
-        return recipe(list(shards), known, triplets, s)
-
-    from drcove.embedding.backends import choose_backend
-    from drcove.embedding.contract import proven
     from drcove.embedding.engine.run import run
 
-    backend = choose_backend(resources.device, resources.backend)
-    confirm = partial(proven, backend) if resources.device == resources.backend == "auto" else None
-    return run(corpus, s, resources, backend, lexicon, triplets, confirm)
+    return run(corpus, s, resources, lexicon, triplets)
 
 # %% ../../nbs/embedding/16_model.ipynb #c665799b
 @dataclass(frozen=True)

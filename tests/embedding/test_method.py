@@ -68,7 +68,7 @@ def test_counts_of_a_wide_vocabulary_match_and_are_in_order():
     ids = np.random.default_rng(0).integers(9000, size=20_000, dtype=np.int32)
     arguments = ids, np.array([5, 5, 9000, 20_000]), 9000, window_weights(3)
     fast = count_pairs(*arguments, threads=2, contexts=8200)
-    assert (fast[:, :8200] != count_contexts(*arguments)[:, :8200]).nnz == fast[:, 8200:].nnz == 0
+    assert (fast != count_contexts(*arguments)[:, :8200]).nnz == 0
     assert fast.has_canonical_format
 
 

@@ -12,7 +12,7 @@ import torch
 from drcove import DRCoVe, InputError
 from drcove.compose.training import probabilities, repeatable
 from drcove.embedding import backends, contract
-from drcove.embedding.engine import torch_backend
+from drcove.embedding.engine import run, torch_backend
 from drcove.embedding.engine.compiled import compiled
 from drcove.embedding.settings import Resources
 
@@ -54,7 +54,7 @@ def test_auto_leaves_a_card_that_fails(texts, monkeypatch, capsys, fault, cause)
     def check(backend):
         raise RuntimeError("CUDA error: no kernel image is available")
 
-    monkeypatch.setattr(backends, "choose_backend", lambda *_: backends.Backend("torch", "cuda"))
+    monkeypatch.setattr(run, "choose_backend", lambda *_: backends.Backend("torch", "cuda"))
     monkeypatch.setattr(torch_backend, "free_bytes", lambda device: 1e10 * (fault != "full"))
     monkeypatch.setattr(contract, "CHECKS", [check])
     assert DRCoVe("glove", dim=4, epochs=1).fit(texts).learned.device == "cpu"

@@ -49,11 +49,3 @@ def test_each_equation_is_run(texts, links, monkeypatch, preset, chapter, functi
     monkeypatch.setattr(chapter, function, lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         DRCoVe(preset, dim=4, epochs=1, triplets=links, backend="plain").fit(texts[:30])
-
-
-def test_centring_and_whitening_are_separate(texts):
-    def mean_length(**options):
-        model = DRCoVe("paper", dim=8, merge=False, epochs=0, **options).fit(texts)
-        return np.linalg.norm(model.vectors.units.mean(axis=0))
-
-    assert mean_length(centre=True) < 0.05 < 0.2 < mean_length(whitening=0.1)

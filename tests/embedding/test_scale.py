@@ -14,7 +14,7 @@ import pytest
 from drcove import DRCoVe, InputError
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.embedding.backends import Backend
-from drcove.embedding.engine import cpu, run, scan
+from drcove.embedding.engine import counts, cpu, scan, training
 from drcove.embedding.engine import row_blocks as bands
 from drcove.embedding.engine.stages import open_stages, stage_name
 
@@ -46,7 +46,7 @@ def test_worker_processes_give_the_same_bytes(mixed):
 
 
 def test_a_small_budget_sends_matrices_to_disk(texts, monkeypatch):
-    roomy, mapped = DRCoVe(dim=8, pull=0, threads=1, objective="contrast").fit(texts), []
+    roomy, mapped = DRCoVe(dim=8, pull=0, threads=1, objective="glove").fit(texts), []
     whole = bands.Collector.array
 
     def watched(self):
@@ -55,12 +55,12 @@ def test_a_small_budget_sends_matrices_to_disk(texts, monkeypatch):
         return array
 
     monkeypatch.setattr(bands.Collector, "array", watched)
-    tight = DRCoVe(dim=8, pull=0, threads=1, objective="contrast", memory=0.0025).fit(texts)
+    tight = DRCoVe(dim=8, pull=0, threads=1, objective="glove", memory=0.0025).fit(texts)
     assert {(np.dtype(float), True), (cpu.CELL, True)} <= set(mapped)
     assert result(tight) == result(roomy)
 
 
-@pytest.mark.parametrize("objective", ["passages", "contrast"])
+@pytest.mark.parametrize("objective", ["passages", "glove"])
 def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(
     texts, tmp_path, monkeypatch, objective
 ):
@@ -71,8 +71,8 @@ def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(
         monkeypatch.setattr(owner, name, lambda *a: done.add(stage) or real(*a))
 
     watch(scan, "read_task", "read")
-    watch(scan, "_count_shard", "count")
-    watch(run, "starting_vectors", "start")
+    watch(counts, "_count_shard", "count")
+    watch(training.Job, "factorise", "start")
     watch(cpu.CpuTrainer, "epoch", "train")
     watch(Backend, "passage_epoch", "train")
     (tmp_path / "notes.txt").write_text("mine")
@@ -81,7 +81,7 @@ def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(
     for corpus, change, expected in [
         (texts, {}, {"read", "count", "start", "train"}),
         (texts, {}, set()),
-        (texts, {"topics": 2}, {"train"} if objective == "passages" else set()),
+        (texts, {"initial_accumulator": 2}, set() if objective == "passages" else {"train"}),
         (texts, {"epochs": 14}, {"train"}),
         (texts, {"epochs": 2}, {"train"}),
         (texts, {"learning_rate": 0.1}, {"train"}),
