@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).resolve().parent.parent
 # In these notebooks, a cell that hides its code writes a table from the code or the results.
 TABLES = ("nbs/index.ipynb", "nbs/reference/00_api.ipynb", "nbs/reference/01_settings.ipynb")
-ASSETS = "report/assets"
+ASSETS = ("*/assets/*", "*/data/*")  # files that go from nbs/ into the package as they are
 HIDDEN = "#| echo: false"
 
 
@@ -57,7 +57,10 @@ def export(root: Path) -> None:
     """Regenerate the package, the tables and the README of the project at `root`."""
     subprocess.run([Path(sys.executable).with_name("nbdev_export")], cwd=root, check=True)
     (root / "drcove" / "__init__.pyi").write_text(stub(root / "drcove"), encoding="utf-8")
-    shutil.copytree(root / "nbs" / ASSETS, root / "drcove" / ASSETS, dirs_exist_ok=True)
+    for path in (path for pattern in ASSETS for path in (root / "nbs").glob(pattern)):
+        copy = root / "drcove" / path.relative_to(root / "nbs")
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copy(path, copy)
     for name in TABLES:
         refresh_tables(root, root / name)
     readme = re.sub(r"\]\((?!https:|#)", "](nbs/", as_markdown(root / "nbs" / "index.ipynb"))
@@ -67,7 +70,7 @@ def export(root: Path) -> None:
 def generated(root: Path) -> dict[Path, str]:
     """The text of every generated file under `root`."""
     code = [path for path in (root / "drcove").rglob("*") if path.suffix in (".py", ".pyi")]
-    code += (root / "drcove" / ASSETS).iterdir()
+    code += (path for pattern in ASSETS for path in (root / "drcove").glob(pattern))
     texts = {path: path.read_text(encoding="utf-8") for path in [root / "README.md", *code]}
     # The commands' help is left out, because argparse lays it out differently in each Python.
     texts |= {root / name: as_markdown(root / name).split("\n## Commands")[0] for name in TABLES}

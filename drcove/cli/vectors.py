@@ -47,7 +47,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     tasks = args.tasks or ([] if args.pairs else TASKS)
     scores = evaluate(models, tasks, args.pairs or (), args.half, args.terms)
     show(side_by_side(scores.values()).to_string())
-    show("\nIn brackets: 95% bootstrap intervals. Coverage: the items that every model knows.")
+    show("\nIn brackets: 95% bootstrap intervals. Coverage: the items scored, the same for all.")
     if "ESSLLI-2b" in scores:
         show("The labels of ESSLLI-2b are reconstructed.")
 
@@ -84,8 +84,9 @@ def add_commands(commands: Any) -> None:
     evaluate.add_argument(
         "--terms",
         default="words",
-        choices=["words", "phrases", "mean"],
-        help="score known words, also phrases of them, or all with the mean vector for the rest",
+        choices=["words", "phrases", "all", "mean"],
+        help="score known words; also phrases of them; or everything, with a middling cosine "
+        "(all) or the mean vector (mean) for what a model does not know",
     )
     evaluate.add_argument("--limit", type=int, metavar="N", help="load only the first N words")
     evaluate.set_defaults(run=_evaluate)

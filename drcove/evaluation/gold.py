@@ -21,7 +21,7 @@ import pooch
 
 from ..core.files import read_jsonl, read_lines
 from ..core.storage import atomic_file
-from .data import MissingData, data_file, github_file
+from .data import MissingData, data_file, public_file
 
 # %% ../../nbs/evaluation/01_gold.ipynb #c98afaac
 def _files(repository: str, commit: str, folder: str) -> Iterator[tuple[PurePosixPath, bytes]]:
@@ -96,16 +96,10 @@ def ohsumed_file() -> Path:
 
 # %% ../../nbs/evaluation/01_gold.ipynb #fe71bff2
 def _hetionet_lines() -> list[str]:
-    def rows(name: str, sha256: str) -> Iterator[list[str]]:
-        source = f"dhimmel/integrate/93feba1765fbcd76fd79e22f25121f5399629148/data/{name}"
-        path = github_file(f"gold/raw/hetionet-{name}", source, sha256)
-        return (line.split("\t") for _, line in read_lines(path) if line)
+    def rows(name: str) -> Iterator[list[str]]:
+        return (line.split("\t") for _, line in read_lines(public_file(name)) if line)
 
-    nodes = rows("nodes.tsv", "3ad9eb86c031df8bc7d5efefa6edc93562182eb9a6a71e5129d3f18b9d42c50e")
-    names = {node[0]: node[1] for node in nodes}
-    edges = rows(
-        "edges-5k.sif.gz", "c6bc934a764fd4c5b6f57cfcdfd4102bf306fbddc7a534fc85de6844ac102fdd"
-    )
+    names, edges = {node[0]: node[1] for node in rows("hetionet nodes")}, rows("hetionet edges")
     return sorted(f"{names[a]}\t{names[b]}" for a, kind, b in edges if kind == "DpS")
 
 

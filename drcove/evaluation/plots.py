@@ -7,6 +7,7 @@ __all__ = ['plot_scores']
 
 # %% ../../nbs/evaluation/10_plots.ipynb #6c63f15c
 from collections.abc import Iterable
+from textwrap import fill
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -32,7 +33,7 @@ def plot_scores(scores: pd.DataFrame | Iterable[Scores]) -> Figure:
         y = [models.index(model) for model in rows.model]
         axes.hlines(y, rows.low, rows.high, colors=[f"C{row}" for row in y])
         axes.scatter(rows.score, y, color=[f"C{row}" for row in y], s=24, zorder=3)
-        axes.set_title(dataset, size=10, parse_math=False)
+        axes.set_title(fill(str(dataset), 20), size=10, parse_math=False)
         axes.set_yticks(range(len(models)), models, parse_math=False)
         axes.set(ylim=(len(models) - 0.5, -0.5), xlabel=next(iter(rows.get("measure", [])), ""))
         axes.locator_params(axis="x", nbins=4)

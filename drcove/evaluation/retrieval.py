@@ -15,7 +15,7 @@ import numpy as np
 from ..corpus.tokens import tokenize
 from .scores import Models, Scores, mean_scores
 from .sets import Half, in_half
-from .similarity import covered, embed
+from .similarity import TermRule, covered, embed, neutral
 from ..vectors.queries import unit
 from ..vectors.word_vectors import WordVectors
 
@@ -29,9 +29,15 @@ def average_precision(cosines: np.ndarray, true: np.ndarray) -> float:
 Ranker = Callable[[list[str], list[str]], np.ndarray]  # queries × candidates
 
 
-def by_cosine(vectors: WordVectors) -> Ranker:
+def by_cosine(vectors: WordVectors, rule: TermRule) -> Ranker:
     """Ranks candidates by their cosine with the query."""
-    return lambda *both: np.inner(*(unit(embed(vectors, terms, "phrases")) for terms in both))
+
+    def rank(queries: list[str], candidates: list[str]) -> np.ndarray:
+        Q, C = (unit(embed(vectors, terms, rule)) for terms in (queries, candidates))
+        known = C.any(axis=1)
+        return np.array([neutral(row, known) for row in Q @ C.T])
+
+    return rank
 
 
 def score_retrieval(
@@ -41,22 +47,24 @@ def score_retrieval(
     half: Half = "all",
     resamples: int = 1000,
     others: Mapping[str, Ranker] | None = None,
+    terms: TermRule = "phrases",
 ) -> Scores:
     """Mean average precision on (query, answer) `links`, of each model and of `others`."""
+    rule: TermRule = "all" if terms == "all" else "phrases"
     gold = defaultdict(set)
     for query, answer in links:
         if in_half(half, query):
             gold[query].add(answer)
-    answers = sorted(a for a in {a for _, a in links} if covered(models, a, "phrases"))
+    answers = sorted(a for a in {a for _, a in links} if covered(models, a, rule))
     words = [set(tokenize(answer)) for answer in answers]
     queries = {}
-    for query in (query for query in gold if covered(models, query, "phrases")):
+    for query in (query for query in gold if covered(models, query, rule)):
         own = set(tokenize(query))
         ranked = np.array([own.isdisjoint(each) for each in words], dtype=bool)
         true = np.array([answer in gold[query] for answer in answers], dtype=bool)[ranked]
         if true.any():
             queries[query] = ranked, true
-    rankers = {model: by_cosine(vectors) for model, vectors in models.items()} | dict(others or {})
+    rankers = {model: by_cosine(each, rule) for model, each in models.items()} | dict(others or {})
     precision = {}
     for model, ranker in rankers.items():
         rows = zip(ranker(list(queries), answers), queries.values(), strict=True)

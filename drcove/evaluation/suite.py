@@ -42,19 +42,20 @@ def score_set(
     resamples: int = 1000,
 ) -> Scores:
     """Score the models on the public set of this name."""
+    whole: TermRule = "all" if terms == "all" else "phrases"
     if name in sets.SIMILARITY:
         pairs = [pair for pair in sets.similarity_set(name) if sets.in_half(half, *pair[:2])]
         return score_similarity(models, pairs, name, terms, resamples)
     if name in sets.CATEGORIES:
         return score_categories(models, sets.category_set(name), name, terms, resamples)
     if name in TASKS["symptoms"]:
-        return score_retrieval(models, sets.symptom_set(name), name, half, resamples)
+        return score_retrieval(models, sets.symptom_set(name), name, half, resamples, terms=whole)
     if name == "EHR-RelB":
         pairs = [pair for pair in ehr_pairs() if sets.in_half(half, *pair[:2])]
-        return score_similarity(models, pairs, name, "phrases", resamples)
+        return score_similarity(models, pairs, name, whole, resamples)
     if name in TASKS["terms"]:
         links = synonym_links() if name == "synonyms" else drug_links()
-        return score_retrieval(models, links, name, half, resamples)
+        return score_retrieval(models, links, name, half, resamples, terms=whole)
     if name == "titles":
         return score_titles(models, last_papers(), half, resamples)
     if name in TASKS["classification"]:
@@ -75,7 +76,7 @@ def evaluate(
     Parameters
     ----------
     models
-        `WordVectors` by name. Only items that all of them know are scored.
+        `WordVectors` by name. By default, only items that all of them know are scored.
     tasks
         Names of tasks, or none.
     pairs
@@ -83,8 +84,8 @@ def evaluate(
     half
         "all", or the "dev" or "test" half of each set.
     terms
-        "words" scores known words, "phrases" also phrases of them, and "mean" everything, with
-        the mean vector for the rest.
+        "words" scores known words, and "phrases" also phrases of them. "all" scores everything,
+        with a middling cosine for what a model does not know, and "mean" with the mean vector.
     resamples
         How many bootstrap samples make the intervals.
 
@@ -96,7 +97,7 @@ def evaluate(
     --------
     >>> evaluate({"mine": model.vectors}, ["similarity"])["biomedical"]
     """
-    own_rule: TermRule = "mean" if terms == "mean" else "phrases"
+    own_rule: TermRule = "phrases" if terms == "words" else terms
     scores = {
         str(path): score_similarity(models, sets.read_pairs(path), str(path), own_rule, resamples)
         for path in pairs

@@ -15,55 +15,29 @@ from pathlib import Path
 from ..core.files import read_lines
 from ..core.tables import read_table
 from ..corpus.tokens import tokenize
-from .data import github_file
+from .data import public_file
 from .sets import Pair, read_pairs
 
 # %% ../../nbs/evaluation/03_term_sets.ipynb #6168cba2
 def ehr_pairs() -> list[Pair]:
     """EHR-RelB."""
-    source = "babylonhealth/EHR-Rel/379b39efa17b7769e5d41f7b1b689e40dbe50efc/EHR-RelB.tsv"
-    sha256 = "f27d4aedbbf95f5aad6eb42f9a1687d7d30c42a914014187bbc9ec1090cf172d"
-    return read_pairs(github_file("terms/ehr-rel/EHR-RelB.tsv", source, sha256))
+    return read_pairs(public_file("EHR-RelB"))
 
 
 def drug_links() -> list[tuple[str, str]]:
     """Each disease with each drug that treats or palliates it."""
-    source = "dhimmel/indications/11d535ba0884ee56c3cd5756fdfb4985f313bd80/catalog/indications.tsv"
-    sha256 = "bc956b0092fab88975a07932b89382a0ed593d3d21df23395440cfd9a067a917"
-    path = github_file("terms/pharmacotherapydb/indications.tsv", source, sha256)
-    rows = (row for _, row in read_table(path, ["disease", "drug", "category"]))
+    rows = (row for _, row in read_table(public_file("drugs"), ["disease", "drug", "category"]))
     return [(row["disease"], row["drug"]) for row in rows if row["category"] != "NOT"]
 
 # %% ../../nbs/evaluation/03_term_sets.ipynb #7e929d88
-_CDR = "patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr"
-_CDR_PARTS = {
-    "Training": "241ea22f23683247e4b469b7b3557aea331a2af918fdfb121bd79c6e61dea778",
-    "Development": "9d665595c24d45271b99a53aea75eac611ee725ce6bf9d74cdb3f7987e2fef2d",
-    "Test": "355e9895bd024554c4dc3cc923a99d2d0a199aec80fa7b60a615c84ba4517051",
-}
-_NCBI = "spyysalo/ncbi-disease/5a266c6fc76fb2b5184cfa397ff0a5ecdb133aec/original-data"
-_NCBI_PARTS = {
-    "train": "f311381b28a6d0f641f57f4a963bb83619c2bdec5cd9caabb1381f894d5db817",
-    "develop": "02db559974624ae9cbe6cd95d64d953e6926bb63afb6b25b63e53bd8b41a4b55",
-    "test": "61c8050bf6979ef7b943ec1158dfc03b651ea3367d4c37356f9de4841e85c9a3",
-}
-
-
 def cdr_file(part: str) -> Path:
     """The Training, Development or Test set of BioCreative V CDR."""
-    name = f"CDR_{part}Set.PubTator.txt.gz"
-    return github_file(f"relations/cdr/{name}", f"{_CDR}/{name}", _CDR_PARTS[part])
-
-
-def _ncbi_file(part: str) -> Path:
-    name = f"NCBI{part}set_corpus.txt"
-    return github_file(
-        f"terms/ncbi-disease/{name}", f"{_NCBI}/{part[:5]}/{name}", _NCBI_PARTS[part]
-    )
+    return public_file(f"CDR {part}")
 
 
 def _annotated_files() -> list[Path]:
-    return [*map(cdr_file, _CDR_PARTS), *map(_ncbi_file, _NCBI_PARTS)]
+    ncbi = (public_file(f"NCBI {part}") for part in ("train", "develop", "test"))
+    return [*map(cdr_file, ("Training", "Development", "Test")), *ncbi]
 
 # %% ../../nbs/evaluation/03_term_sets.ipynb #2394ea59
 def link_synonyms(mentions: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -84,9 +58,7 @@ def synonym_links(keep: Callable[[str], bool] = bool) -> list[tuple[str, str]]:
 # %% ../../nbs/evaluation/03_term_sets.ipynb #ce9a4c36
 def abbreviation_set() -> list[tuple[str, set[tuple[str, str]]]]:
     """Each text of Ab3P's MED1250, with its (short form, long form) pairs in lower case."""
-    source = "ncbi-nlp/Ab3P/41130cddfcba1449ba612905d4a51274f8f565a8/MED1250_labeled"
-    sha256 = "5093fa8f130ee250add0d0fbde7fc736478e18fbcc4447b00b4179db47f4cf53"
-    path, records = github_file("terms/ab3p/MED1250_labeled", source, sha256), []
+    path, records = public_file("Ab3P"), []
     for record in "\n".join(line for _, line in read_lines(path)).strip().split("\n\n"):
         lines = [line for line in record.strip().split("\n")[1:] if not line.startswith("//")]
         pairs = (line.lower().split("|") for line in lines if line.startswith("  ") and "|" in line)

@@ -28,16 +28,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% ../../nbs/vectors/06_word_vectors.ipynb #d4053b47
-def _weights(facts: Facts, size: int) -> np.ndarray:
+def _weights(facts: Facts, lengths: np.ndarray) -> np.ndarray:
     if facts.weights is not None:
         return facts.weights
     if facts.counts is not None:
         return np.log1p(facts.counts.sum() / facts.counts, dtype=np.float32)
+    if (size := len(lengths)) > 100 and np.median(lengths[:100]) < np.median(lengths) / 2:
+        return np.maximum(lengths, 1e-12)  # a mean needs a weight above 0
     return np.log(10 * np.arange(1, size + 1), dtype="f4") if size >= 1000 else np.ones(size, "f4")
 
 # %% ../../nbs/vectors/06_word_vectors.ipynb #af44435c
-def _scales(entries: Entries, vectors: np.ndarray) -> np.ndarray:
-    """One over the length of each vector, or 0."""
+def _lengths(entries: Entries, vectors: np.ndarray) -> np.ndarray:
     words = entries.words
     if vectors.ndim != 2 or len(vectors) != len(words):
         raise InputError(f"{len(words)} words need {len(words)} rows, not {vectors.shape}.")
@@ -47,7 +48,7 @@ def _scales(entries: Entries, vectors: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     if not np.isfinite(lengths).all():
         raise InputError("The vectors hold NaN or infinity. Check where they came from.")
-    return np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+    return lengths
 
 # %% ../../nbs/vectors/06_word_vectors.ipynb #d6c9f583
 class WordVectors:
@@ -67,8 +68,9 @@ class WordVectors:
         self.index_to_key = self.words  # gensim's name
         self.row, self.word_rows = self.entries.row, self.entries.word_rows
         self.vectors = np.asarray(vectors, dtype=np.float32)
-        self.scales = _scales(self.entries, self.vectors)
-        self.weights = _weights(self.facts, len(self.words))
+        lengths = _lengths(self.entries, self.vectors)
+        self.scales = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        self.weights = _weights(self.facts, lengths)
         self._table = Table(self.entries, self.vectors, self.scales, self.weights)
 
     @classmethod

@@ -12,6 +12,7 @@ from drcove import InputError, WordVectors
 from drcove.evaluation import sets
 from drcove.evaluation.categories import in_majority, score_categories
 from drcove.evaluation.classification import ohsumed
+from drcove.evaluation.data import public_files
 from drcove.evaluation.retrieval import average_precision, score_retrieval
 from drcove.evaluation.similarity import score_similarity
 from drcove.evaluation.suite import evaluate
@@ -76,6 +77,26 @@ def test_the_papers_rule_gives_unknown_words_the_mean_vector(pairs):
     filled = WordVectors(WORDS, np.vstack([known.vectors, known.vectors.mean(axis=0)]))
     scores = score_similarity({"known": known, "filled": filled}, pairs, terms="mean", resamples=0)
     assert (scores.used, scores["known"]) == (200, pytest.approx(scores["filled"]))
+
+
+def test_with_all_items_an_unknown_pair_takes_the_median_cosine(pairs):
+    whole = random_vectors(WORDS)
+    part = WordVectors(WORDS[:25], whole.vectors[:25])
+    scores = score_similarity({"whole": whole, "part": part}, pairs, terms="all", resamples=0)
+    for name, vectors in [("whole", whole), ("part", part)]:
+        known = {(a, b): whole.similarity(a, b) for a, b, _ in pairs if {a, b} <= {*vectors}}
+        cosines = [known.get((a, b), np.nan) for a, b, _ in pairs]
+        filled = np.nan_to_num(cosines, nan=np.nanmedian(cosines))
+        expected = stats.spearmanr(filled, [rating for _, _, rating in pairs]).statistic
+        assert (scores.used, scores[name]) == (200, pytest.approx(expected, abs=1e-3))
+
+
+def test_with_all_items_an_unknown_query_scores_as_chance_and_an_unknown_answer_in_the_middle():
+    points = {"flu": [1, 0], "cold": [1, 0], "cough": [1, 0.1], "rash": [0, 1]}
+    vectors = WordVectors(list(points), np.array(list(points.values())))
+    links = [("flu", "cough"), ("cold", "sneezing"), ("gout", "rash")]
+    scores = score_retrieval({"m": vectors}, links, resamples=0, terms="all")
+    assert (scores.used, scores["m"]) == (3, pytest.approx((1 + 1 / 2 + 1 / 3) / 3))
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 3)), min_size=2))
@@ -147,16 +168,13 @@ def test_the_sets_equal_their_normalised_copies(data):
     assert list(map(len, ohsumed(titles_only=True))) == [3357, 4043]
 
 
-def test_the_checksums_are_those_of_the_files(data, monkeypatch):
-    def checked(path, url=None, sha256=None):
-        assert pooch.file_hash(data / path) == sha256
-        assert url.split("/")[5] in sources  # the commit
-        return data / path
-
+def test_the_checksums_are_those_of_the_files(data):
     sources = "".join(path.read_text() for path in data.glob("SOURCES-*.md"))
-    monkeypatch.setattr(sets, "data_file", checked)
-    assert all(map(sets.similarity_set, sets.SIMILARITY))
-    assert all(map(sets.category_set, sets.CATEGORIES))
+    kept = {name: row for name, row in public_files().items() if (data / row[0]).exists()}
+    assert {*sets.SIMILARITY, *sets.CATEGORIES, "do-report", "EHR-RelB", "drugs"} <= kept.keys()
+    for name, (path, source, sha256) in kept.items():
+        assert pooch.file_hash(data / path) == sha256, name
+        assert source.split("/")[2] in sources, name  # the commit
     assert len(sets.symptom_set("do-report")) == 2222
 
 
