@@ -111,6 +111,8 @@ def fit(self: "DRCoVe", corpus: Any, y: None = None) -> "DRCoVe":
     if prior and learned.weights is not None:
         entries = learned.weights, learned.vocabulary.words, len(learned.W)
         learned = replace(learned, vectors=add_prior(learned.vectors, *entries, prior))
+    if learned.weights is not None:  # as lengths, the weights survive any export
+        learned = replace(learned, vectors=learned.vectors * learned.weights[:, None])
     if settings.terms or settings.uses_triplets:
         concepts = map((lexicon or load_lexicon()).concept, learned.vocabulary.words)
         learned = replace(learned, types=[list(each.types) if each else [] for each in concepts])
