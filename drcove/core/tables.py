@@ -107,7 +107,7 @@ def _rows(
                         'Close it, and write a " inside it as "".'
                     ) from None
         cells = [unguard(unicodedata.normalize("NFC", cell.strip())) for cell in cells]
-        if any(cells):
+        if line.strip(" "):
             yield number, line, cells
 
 # %% ../../nbs/core/05_tables.ipynb #7d871d13
@@ -143,11 +143,12 @@ def read_table(
     optional: Sequence[str] = (),
     header_required: bool = True,
     spaces: bool = False,
+    keep_empty: bool = False,
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number and its trimmed cells by name; an absent optional cell is "".
 
     Where a header is not required and there is none, the columns come in the order given,
-    and `spaces` may separate them.
+    and `spaces` may separate them. A row of empty cells is left out, unless `keep_empty`.
     """
     lines = read_lines(path)
     head = list(islice(lines, HEAD_LINES))
@@ -159,6 +160,9 @@ def read_table(
     needed = 1 + max(places[name] for name in columns)
     width = len(keys) if header.line else needed
     for number, line, cells in _rows(path, chain(head[header.line :], lines), header, width):
+        if not any(cells):
+            yield from [(number, dict.fromkeys(names, ""))] if keep_empty else ()
+            continue
         if line.startswith("# ") and not any(cells[1:]) and (len(cells) < width or columns[1:]):
             continue
         if column_key(cells[0][:200]) == keys[0] and [*map(column_key, cells)] == keys:

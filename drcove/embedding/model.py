@@ -7,7 +7,7 @@ __all__ = ['fit', 'transform', 'related', 'explain', 'save', 'load', 'DRCoVe']
 
 # %% ../../nbs/embedding/16_model.ipynb #004da23e
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -20,8 +20,7 @@ from ..core.markup import html_table
 from ..core.progress import remark
 from ..core.settings import Estimator, describe, documented
 from ..core.storage import StrPath
-from ..corpus.readers.inputs import texts_of
-from ..corpus.readers.reading import read_corpus
+from ..corpus.readers.inputs import rereadable, texts_of
 from .default.prior import add_prior, open_prior
 from .recipe import Learned
 from .saved import load_model, save_model
@@ -131,7 +130,8 @@ def transform(self: "DRCoVe", texts: Any) -> np.ndarray:
     Parameters
     ----------
     texts
-        Texts, `Document`s, (id, text) pairs, lists of tokens, a column of pandas, or a `Path`.
+        Whatever `fit` takes. Each record of a file or a table gets a row, even if it is empty
+        or a repeat.
 
     Examples
     --------
@@ -317,9 +317,8 @@ class DRCoVe(Estimator):
 
     def fit_transform(self, texts: Any, y: None = None) -> np.ndarray:
         """`fit`, and then `transform` of the same texts."""
-        texts = list(texts) if isinstance(texts, Iterator) else texts
-        rows = read_corpus(texts) if isinstance(texts, str) else texts  # to `fit` it is a path
-        return self.fit(texts).transform(rows)
+        texts = rereadable(texts)
+        return self.fit(texts).transform(texts)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._result is not None

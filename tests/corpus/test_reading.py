@@ -265,7 +265,14 @@ def test_overlapping_files_give_each_article_once(save):
 
 def test_row_numbers_are_not_taken_for_pmids(save):
     files = [save(json.dumps({"id": 0, "text": word}), f"{word}.jsonl") for word in ("a", "b")]
-    assert list(read_corpus(files)) == [Document("0", "a"), Document("0", "b")]
+    assert list(read_corpus(files)) == [Document("0", "a"), Document("0@b.jsonl:1", "b")]
+
+
+def test_two_databases_copies_of_an_article_keep_its_id(save):
+    first = save("pmid,title,abstract\n7,Cholera.,Water.\n", "a.csv")
+    second = save("pmid,title,abstract\n7,CHOLERA,Water. © Toy\n7,Dengue,Fever.\n", "b.csv")
+    documents = list(read_corpus([first, second]))
+    assert [(each.id, each.pmid) for each in documents] == [("7", "7")] * 2 + [("7@b.csv:3", "7")]
 
 
 @pytest.mark.parametrize("kind", FILES)

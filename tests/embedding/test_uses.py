@@ -82,7 +82,7 @@ def test_transform_gives_a_row_for_anything_in_a_column(model, tmp_path):
         assert model.transform(same) == pytest.approx(rows[:1])
     assert model.transform(tmp_path / "w1.txt") == pytest.approx(model.transform("w70 w71"))
     assert model.transform([]).shape == (0, 8)
-    with pytest.raises(InputError, match="one column"):
+    with pytest.raises(InputError, match="no field named abstract or text"):
         model.transform(column.to_frame())
 
 
