@@ -36,40 +36,43 @@ website:
   sidebar:
     style: docked
     collapse-level: 1
+    # scripts/build_site.py expands the patterns. A notebook goes to the first one that it matches.
     contents:
       - text: Home
         href: index.ipynb
-      - tutorials/00_tour.ipynb
-      - section: 1. DRCoVe
+      - tutorials/*_tour.ipynb
+      - section: 1. DRCoVe, as published
         contents:
-          - corpus/0[0-2]_*.ipynb
-          - embedding/*.ipynb
-      - section: 2. Terms
-        contents: corpus/0[3-7]_*.ipynb
-      - section: 3. Triplets
-        contents:
-          - corpus/08_parses.ipynb
-          - knowledge/*.ipynb
-      - section: 4. MV-RNN
-        contents: compose/*.ipynb
-      - auto: tutorials/[1-9]*.ipynb
+          - corpus/*_documents.ipynb
+          - corpus/*_tokens.ipynb
+          - corpus/*_vocabulary.ipynb
+          - embedding/0*.ipynb
+          - embedding/paper/*.ipynb
+      - section: 2. MV-RNN
+        contents: [compose/*.ipynb]
+      - section: 3. Text, terms and concepts
+        contents: [corpus/0*.ipynb, concepts/*.ipynb]
+      - section: 4. Triplets
+        contents: [knowledge/*.ipynb]
+      - section: 5. Our default
+        contents: [embedding/default/*.ipynb, embedding/*.ipynb]
+      - section: 6. Using vectors
+        contents: [vectors/*.ipynb, queries/*.ipynb, report/*.ipynb]
+      - section: 7. Classifying relations
+        contents: [relations/*.ipynb]
+      - section: Tutorials
+        contents: [tutorials/*.ipynb]
       - section: Results
-        contents: experiments/*.ipynb
+        contents: [experiments/*.ipynb]
       - section: Reference
-        contents: reference/*.ipynb
-      - section: "Appendix A: using vectors"
-        contents:
-          - vectors/*.ipynb
-          - report/*.ipynb
+        contents: [reference/*.ipynb]
+      - section: "Appendix A: the engine"
+        contents: [embedding/engine/*.ipynb]
       - section: "Appendix B: judging vectors"
-        contents: evaluation/*.ipynb
+        contents: [evaluation/*.ipynb]
       - section: "Appendix C: readers"
-        contents:
-          - corpus/09_*.ipynb
-          - corpus/[12]*.ipynb
-      - section: "Appendix D: the engine"
-        contents: embedding/engine/*.ipynb
-      - section: "Appendix E: commands"
-        contents: cli/*.ipynb
-      - section: "Appendix F: plumbing"
-        contents: core/*.ipynb
+        contents: [corpus/readers/*.ipynb, corpus/*.ipynb]
+      - section: "Appendix D: commands"
+        contents: [cli/*.ipynb]
+      - section: "Appendix E: plumbing"
+        contents: [core/*.ipynb]

@@ -8,9 +8,11 @@ import sys
 from html.parser import HTMLParser
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import nbformat
+import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
 QUARTO = "1.9.38"
@@ -34,7 +36,7 @@ def find_quarto() -> list[str]:
     return [str(Path(sys.prefix, "bin", "quarto"))]
 
 
-def prepare(notebook: nbformat.NotebookNode, order: int) -> None:
+def prepare(notebook: nbformat.NotebookNode) -> None:
     """Turn a notebook's heading into front matter, and nbdev's directives into styles."""
     first = notebook.cells[0]
     if not (heading := re.match(r"# (.+)\n*(?:> (.+))?", first.source)):
@@ -55,8 +57,26 @@ def prepare(notebook: nbformat.NotebookNode, order: int) -> None:
             first.source += f"\n\n[The cells with a blue edge are the module `{name}`.]{{.module}}"
         if directives.keys() & {"export", "exporti"}:
             cell.source = f"#| classes: exported\n{cell.source}"
-    matter = f"---\ntitle: '{title}'\nsubtitle: '{subtitle}'\norder: {order}\n---"
+    matter = f"---\ntitle: '{title}'\nsubtitle: '{subtitle}'\n---"
     notebook.cells = [nbformat.v4.new_raw_cell(matter), *(c for c in notebook.cells if c.source)]
+
+
+def expand(contents: list[Any], folder: Path, listed: set[str]) -> list[Any]:
+    """A sidebar's `contents`, with each pattern replaced by its notebooks not yet `listed`.
+
+    Quarto expands a lone pattern, but shows one in a list as text.
+    """
+    entries: list[Any] = []
+    for item in contents:
+        if isinstance(item, str):
+            names = sorted(path.relative_to(folder).as_posix() for path in folder.glob(item))
+            entries += [name for name in names if name not in listed]
+            listed.update(names)
+        elif "contents" not in item:
+            entries.append(item)
+        elif own := expand(item["contents"], folder, listed):
+            entries.append(item | {"contents": own})
+    return entries
 
 
 def stage(folder: Path) -> None:
@@ -69,44 +89,67 @@ def stage(folder: Path) -> None:
     (folder / "mathjax").mkdir()
     for file in (mathjax / "es5" / "tex-svg-full.js", mathjax / "LICENSE"):
         (folder / "mathjax" / file.name).write_bytes(file.read_bytes())
-    for order, path in enumerate(sorted(folder.rglob("*.ipynb"))):
+    config = yaml.safe_load((ROOT / "_quarto.yml").read_bytes())
+    sidebar = config["website"]["sidebar"]
+    sidebar["contents"] = expand(sidebar["contents"], folder, set())
+    (folder / "_quarto.yml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+    for path in folder.rglob("*.ipynb"):
         notebook = nbformat.read(path, as_version=4)
         try:
-            prepare(notebook, order)
+            prepare(notebook)
         except ValueError as error:
             sys.exit(f"nbs/{path.relative_to(folder)}: {error}")
         nbformat.write(notebook, path)
 
 
 class Page(HTMLParser):
-    """The anchors, the links, the undescribed pictures and the text of a rendered page."""
+    """The anchors, the links, the undescribed pictures, the text and the sidebar of a page."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.anchors, self.links, self.text = {""}, set[str](), ""
-        self.undescribed = 0
+        self.undescribed, self.in_sidebar, self.in_link = 0, False, False
+        self.sidebar_links, self.dead_entries = set[str](), list[str]()
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.anchors |= {value for name, value in attrs if value and name == "id"}
         self.links |= {value for name, value in attrs if value and name in ("href", "src")}
         self.undescribed += tag == "img" and not dict(attrs).get("alt")
+        self.in_sidebar |= ("id", "quarto-sidebar") in attrs
+        self.in_link |= tag == "a"
+        if self.in_sidebar and (href := dict(attrs).get("href")):
+            self.sidebar_links.add(href)
+
+    def handle_endtag(self, tag: str) -> None:
+        self.in_sidebar &= tag != "nav"
+        self.in_link &= tag != "a"
 
     def handle_data(self, data: str) -> None:
         self.text += data
+        if self.in_sidebar and not self.in_link and data.strip():
+            self.dead_entries.append(data.strip())
+
+
+def _target(page: Path, link: str) -> Path:
+    path = unquote(urlsplit(link).path)
+    return Path(os.path.normpath(page.parent / path)) if path else page
 
 
 def faults(site: Path) -> list[str]:
-    """Internal links that lead nowhere, pictures without alt text, local paths and warnings."""
+    """Dead links, gaps in the sidebar, pictures without alt text, local paths and warnings."""
     pages, found = {path: Page(path) for path in sorted(site.rglob("*.html"))}, []
     for path, page in pages.items():
         name = path.relative_to(site)
         found += [f"{name} shows {text!r}" for text in NOT_FOR_READERS.findall(page.text)]
         found += [f"{name} has a picture without fig-alt"] * page.undescribed
+        found += [f"{name} has {text!r} in its sidebar, with no link" for text in page.dead_entries]
+        if path not in {_target(path, link) for link in page.sidebar_links if link != "#"}:
+            found.append(f"{name} has no link in the sidebar. Add its folder to _quarto.yml")
         for link in sorted(page.links):
             if (url := urlsplit(link)).scheme or url.netloc:
                 continue
-            target = Path(os.path.normpath(path.parent / unquote(url.path))) if url.path else path
+            target = _target(path, link)
             if not (target.is_relative_to(site) and target.exists()):
                 found.append(f"{name} links to {link}, which is not on the site")
             elif target in pages and unquote(url.fragment) not in pages[target].anchors:

@@ -28,6 +28,9 @@ FAULTS = """async () => {
   };
   const tests = {
     "scrolls sideways as a whole": isCut(document.documentElement),
+    "has breadcrumbs that overflow the top bar": [
+      ...document.querySelectorAll(".quarto-secondary-nav :is(.breadcrumb-item, button)"),
+    ].some((part) => part.getBoundingClientRect().right > innerWidth + 1),
     "has a code block that scrolls sideways": [...all("pre"), ...all("div.sourceCode")].some(isCut),
     "has a table without a scroller": all("table").some((t) => !t.closest(".scroller")),
     "has a scroller without a cue": wide.some((box) => !box.previousSibling.offsetHeight),
