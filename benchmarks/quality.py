@@ -35,8 +35,6 @@ MAIN: Variants = {"default": {}, "no training": {"epochs": 0}, "no triplets": {"
 PRIOR: Variants = {"with MiniLM as prior": {"prior": ENCODER}}
 ABLATIONS: Variants = {
     "no spelling": {"spelling": 0},
-    "with topics": {"topics": 1},
-    "with centring and whitening": {"centre": True, "whitening": 0.3},
     "plain SVD start": {"start": "svd"},
     "no headroom": {"headroom": 0},
     "flat window of 5": {"window": 5, "taper": 0},

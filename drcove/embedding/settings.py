@@ -31,8 +31,8 @@ class Settings(Checked):
     start: Literal["svd", "balanced", "random"] = setting(
         "Where training starts: svd, balanced (an SVD with even rows) or random.", "balanced"
     )
-    objective: Literal["passages", "paper", "glove", "contrast"] = setting(
-        "What AdaGrad fits: passages, or cells by paper, glove or contrast (negative sampling).",
+    objective: Literal["passages", "paper", "glove"] = setting(
+        "What AdaGrad fits: passages, or cells by the paper's objective or by GloVe's.",
         "passages",
     )
     epochs: int = setting("Passes of AdaGrad. 0 keeps the start.", 12)
@@ -41,10 +41,7 @@ class Settings(Checked):
     infer: bool = setting("Give symptoms the disease of their passage, across sentences.", True)
     merge: bool = setting("Average the start with an SVD of the triplets, as in the paper.", False)
     pull: float = setting("How strongly triplets move a symptom toward its diseases.", 1.0)
-    centre: bool = setting("Subtract the mean of the vectors.", False)
-    whitening: float = setting("From 0 to 1, how far to even out the axes.", 0.0, most=2)
     spelling: float = setting("How much a word takes from words spelled like it.", 1.5)
-    topics: float = setting("How much a word takes from the passages that hold it.", 0.0)
     seed: int = setting("One seed gives the same bytes on the CPU.", 0, most=2**63 - 1)
 
     def __post_init__(self) -> None:

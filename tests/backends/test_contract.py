@@ -46,16 +46,3 @@ def test_lost_updates_break_it(monkeypatch):
     contract.agrees_with_the_plain_step(Backend("torch", "cpu"))
     with pytest.raises(AssertionError):
         contract.loses_no_step_of_a_frequent_word(Backend("torch", "cpu"))
-
-
-def test_negatives_that_keep_their_context_break_it(monkeypatch):
-    draw = torch_backend.draw_visits
-
-    def never_borrowing(*arguments):
-        visits = draw(*arguments)
-        visits[::2, 1] = visits[1::2, 1]
-        return visits
-
-    monkeypatch.setattr(torch_backend, "draw_visits", never_borrowing)
-    with pytest.raises(AssertionError):
-        contract.samples_cells_by_weight(Backend("torch", "cpu"))

@@ -12,16 +12,16 @@ from drcove.embedding.engine import torch_backend
 from drcove.embedding.engine.row_blocks import Spill
 from drcove.embedding.engine.table import CELL, cell_bands, initial_table
 from drcove.embedding.engine.torch_backend import TorchTrainer, torch_product
-from drcove.embedding.paper.objectives import Objective, glove_objective, logistic, squared
+from drcove.embedding.paper.objectives import Objective, glove_objective
 
 
 def start(size=50, dim=6):
     return initial_table(*np.random.default_rng(0).normal(size=(2, size, dim)), 0.05, 1)
 
 
-def objective(size=50, density=0.2, sampled=False):
+def objective(size=50, density=0.2):
     matrix = csr_array(random_array((size, size), density=density, rng=0, dtype=np.float32))
-    return Objective(matrix, lambda w, c, x: (x, 1), logistic, sampled)
+    return Objective(matrix, lambda w, c, x: (x, 1))
 
 
 @pytest.fixture
@@ -41,9 +41,8 @@ def test_shards_hold_each_cell_once_in_a_new_order_each_epoch(tmp_path):
 
 
 @pytest.mark.usefixtures("small_shards")
-@pytest.mark.parametrize("sampled", [False, True])
-def test_a_resumed_run_with_cells_on_disk_gives_the_same_bytes(sampled, tmp_path):
-    goal = objective(sampled=sampled)
+def test_a_resumed_run_with_cells_on_disk_gives_the_same_bytes(tmp_path):
+    goal = objective()
     unbroken, parameters = TorchTrainer(start(), goal, seed=3), start()
     for epoch in range(3):
         resumed = TorchTrainer(parameters, goal, seed=3, spill=Spill(0, tmp_path))
@@ -53,7 +52,7 @@ def test_a_resumed_run_with_cells_on_disk_gives_the_same_bytes(sampled, tmp_path
 
 
 def test_the_seed_matters_and_the_threads_do_not():
-    goal, before, tables = objective(2000, 0.002, sampled=True), torch.get_num_threads(), []
+    goal, before, tables = objective(2000, 0.002), torch.get_num_threads(), []
     for seed, threads in [(0, 1), (0, 3), (1, 1)]:
         trainer = TorchTrainer(start(2000, 100), goal, seed, threads)
         trainer.epoch(0)
@@ -62,28 +61,11 @@ def test_the_seed_matters_and_the_threads_do_not():
     assert torch.get_num_threads() == before
 
 
-def test_an_epoch_that_draws_no_cell_changes_nothing():
-    trainer = TorchTrainer(start(), replace(objective(sampled=True), weigh=lambda w, c, x: (0, 1)))
-    assert trainer.epoch(0) == 0
-    assert np.array_equal(trainer.parameters().table, start().table)
-
-
-@pytest.mark.parametrize("loss", [squared, logistic])
-def test_a_step_never_asks_the_device_for_a_value(loss):
+def test_a_step_never_asks_the_device_for_a_value():
     """Tensors on torch's meta device have no values, so asking for one is an error."""
     table = torch_backend.device_table(start(), "meta")
     cells = torch.empty(9, 4, dtype=torch.int32, device="meta")
-    assert torch_backend.batch_step(table, torch.empty(2, 8, device="meta"), cells, loss).is_meta
-
-
-def test_a_new_loss_needs_no_torch_version():
-    def pseudo_huber(score, target):
-        root = np.sqrt(1 + (score - target) ** 2)
-        return root - 1, -(target - score) / root
-
-    scores, targets = np.random.default_rng(0).normal(size=(2, 9)).astype(np.float32)
-    found = torch_backend.apply_loss(pseudo_huber, torch.tensor(scores), torch.tensor(targets))
-    assert np.allclose(torch.stack(found), pseudo_huber(scores, targets), atol=1e-6)
+    assert torch_backend.batch_step(table, torch.empty(2, 8, device="meta"), cells).is_meta
 
 
 def test_only_what_fits_stays_on_the_device(monkeypatch):
@@ -117,8 +99,8 @@ def triton_backend():
     return triton_backend
 
 
-@pytest.mark.parametrize(("loss", "dim"), [(squared, 100), (logistic, 100), (logistic, 600)])
-def test_the_trainers_own_call_compiles_for_an_h100(triton_backend, monkeypatch, loss, dim):
+@pytest.mark.parametrize("dim", [100, 600])
+def test_the_trainers_own_call_compiles_for_an_h100(triton_backend, monkeypatch, dim):
     """A driver that only names the card takes the call through everything but the launch."""
     from triton.backends.compiler import GPUTarget
     from triton.runtime import driver
@@ -132,19 +114,9 @@ def test_the_trainers_own_call_compiles_for_an_h100(triton_backend, monkeypatch,
     run = functools.partial(kernel.run, warmup=True)
     monkeypatch.setattr(driver, "_active", h100)
     monkeypatch.setattr(kernel, "run", lambda *a, warmup, **k: compiled.append(run(*a, **k)))
-    triton_backend.TritonTrainer(start(dim=dim), replace(objective(), loss=loss)).epoch(0)
+    triton_backend.TritonTrainer(start(dim=dim), objective()).epoch(0)
 
     (binary,) = compiled
     assert binary.asm["cubin"].startswith(b"\x7fELF")
     assert ".target sm_90" in binary.asm["ptx"]
-    assert ("ex2." in binary.asm["ptx"]) == (loss is logistic)  # the exponential
     assert "atom.global.gpu.relaxed.add.v4.f32" in binary.asm["ptx"]
-
-
-def test_triton_names_a_loss_that_it_lacks(triton_backend):
-    def absolute(score, target):
-        return abs(score - target), np.sign(score - target)
-
-    goal = replace(glove_objective(objective().matrix), loss=absolute)
-    with pytest.raises(InputError, match="lacks the loss absolute"):
-        triton_backend.TritonTrainer(start(), goal).epoch(0)

@@ -19,9 +19,7 @@ from drcove.embedding.engine.lanczos import cpu_product, lanczos_vectors
 from drcove.embedding.engine.table import cell_bands, initial_table, plain_step
 from drcove.embedding.paper.adagrad import gradients
 from drcove.embedding.paper.objectives import (
-    contrast_objective,
     glove_objective,
-    logistic,
     paper_objective,
 )
 from drcove.embedding.ppmi import ppmi
@@ -32,7 +30,6 @@ corpora = st.lists(st.lists(st.sampled_from("abcdef"), max_size=12), max_size=6)
 OBJECTIVES = {
     "paper": lambda counts: paper_objective(ppmi(counts)),
     "glove": glove_objective,
-    "contrast": contrast_objective,
 }
 
 
@@ -133,19 +130,6 @@ def test_the_paper_preset_starts_from_the_merged_svds(texts, links):
     assert recovered @ recovered == pytest.approx((W_hat[own_rows["t0w9"]] ** 2).sum(), rel=1e-3)
 
 
-@given(st.integers(0, 1000), st.sampled_from([0.0, 1.0]), st.sampled_from([0.1, 1, 10]))
-def test_logistic_gradients_match_autograd(seed, target, scale):
-    w, c = torch.tensor(np.random.default_rng(seed).normal(size=(2, 5)) * scale).unbind()
-    w.requires_grad_(), c.requires_grad_()
-    loss = 0.7 * torch.nn.functional.binary_cross_entropy_with_logits(w @ c, w.new_tensor(target))
-    loss.backward()
-    value, (g_w, g_c, *_) = gradients(
-        w.detach().numpy(), c.detach().numpy(), 0, 0, 0.7, target, logistic
-    )
-    assert value == pytest.approx(loss.item(), abs=1e-9)
-    assert np.allclose([g_w, g_c], [w.grad, c.grad])
-
-
 def test_step_is_torchs_adagrad():
     start = np.random.default_rng(0).normal(size=(2, 1, 4))
     parameters = initial_table(*start, eta=0.05, squares=1)
@@ -153,9 +137,9 @@ def test_step_is_torchs_adagrad():
     adagrad = torch.optim.Adagrad([w, c, b_w, b_c], lr=0.05, initial_accumulator_value=1)
     for _ in range(5):
         adagrad.zero_grad()
-        (-2 * torch.nn.functional.logsigmoid(w @ c + b_w + b_c)).backward()
+        ((w @ c + b_w + b_c - 1) ** 2).backward()
         adagrad.step()
-        plain_step(parameters, (0, 0, 2, 1), logistic)
+        plain_step(parameters, (0, 0, 2, 1))
     assert np.allclose(parameters.table[0, 0, 0, :5], [*w.tolist(), b_w.item()], atol=1e-6)
     assert np.allclose(parameters.view().C[0], c.tolist(), atol=1e-6)
 
@@ -170,13 +154,13 @@ def test_kernel_matches_the_plain_step(texts, name, dim):
     trainer = CpuTrainer(fast, objective, seed=3, threads=2)
     for epoch in range(2):
         cells = trainer.order(epoch)
-        total = sum(plain_step(plain, cell, objective.loss) for cell in cells)
-        mass = cells["weight"].sum() / (1 + objective.sampled)
+        total = sum(plain_step(plain, cell) for cell in cells)
+        mass = cells["weight"].sum()
         assert trainer.epoch(epoch) == pytest.approx(total / mass, rel=1e-3)
     assert np.allclose(fast.learned(), plain.learned(), rtol=2e-3, atol=1e-3)
 
 
-def test_an_epoch_meets_each_cell_once_or_in_proportion_to_its_weight(texts):
+def test_an_epoch_meets_each_cell_once(texts):
     vocabulary, counts = count_texts(texts)
     parameters = initial_table(*np.zeros((2, len(vocabulary), 2000)), eta=0.05)  # many tiles
 
@@ -187,20 +171,3 @@ def test_an_epoch_meets_each_cell_once_or_in_proportion_to_its_weight(texts):
     assert np.array_equal(
         met(CpuTrainer(parameters, objective).order(0)), met(*cell_bands(objective))
     )
-
-    objective = contrast_objective(counts, tau=0.3)
-    trainer, expected = CpuTrainer(parameters, objective), met(*cell_bands(objective))
-    visits = np.concatenate([trainer.order(epoch) for epoch in range(100)])
-    real, negative = (met(visits[visits["target"] == target]) / 100 for target in (1, 0))
-    assert 0 < expected[expected > 0].min() < 1 < expected.max()
-    assert abs(real - expected).max() < 0.25
-    assert real.sum() == pytest.approx(expected.sum(), rel=0.01)
-    assert np.allclose(negative.sum(axis=1), real.sum(axis=1), rtol=1e-3)
-
-
-def test_a_negative_sample_is_seldom_its_own_positive():
-    vocabulary, counts = toy_counts()
-    table = initial_table(*np.zeros((2, len(vocabulary), 4)), eta=0.05)
-    trainer = CpuTrainer(table, contrast_objective(counts))
-    contexts = np.concatenate([trainer.order(epoch) for epoch in range(50)])["column"]
-    assert np.mean(contexts[::2] == contexts[1::2]) < 0.1

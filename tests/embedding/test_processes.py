@@ -89,7 +89,7 @@ def test_a_steep_taper_is_a_window_of_one(texts):
     assert np.allclose(steep, narrow)
 
 
-@pytest.mark.parametrize("name", ["window", "epochs", "whitening", "pull", "threads"])
+@pytest.mark.parametrize("name", ["window", "epochs", "spelling", "pull", "threads"])
 def test_an_absurd_setting_is_refused(name):
     with pytest.raises(InputError, match=f"{name} is 10000000000"):
         DRCoVe(**{name: 10**10})

@@ -39,7 +39,6 @@ def test_the_engine_computes_the_recipe(texts, links, preset):
         ("paper", svd, "truncated_svd"),
         ("paper", merge, "merge"),
         ("paper", objectives, "paper_objective"),
-        ("paper", objectives, "squared"),
         ("paper", adagrad, "gradients"),
         ("paper", adagrad, "step"),
         ("default", refine, "share_spelling"),

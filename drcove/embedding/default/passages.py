@@ -14,10 +14,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ...corpus.pieces import spans
-from .refine import passage_starts
-
-if TYPE_CHECKING:
-    from drcove.embedding.default.links import Links
+from .terms import passage_starts
+from .links import Links
 
 # %% ../../../nbs/embedding/default/03_passages.ipynb #38ac98ef
 BATCH, QUERY, ANSWER = 256, 8, 30
@@ -51,7 +49,7 @@ def _groups(numbers: np.ndarray, random: np.random.Generator) -> list[np.ndarray
     return np.array_split(random.permutation(numbers), count) if len(numbers) else []
 
 
-def batches(shards: Shards, links: "Links", seed: int, epoch: int) -> Iterator[Batch]:
+def batches(shards: Shards, links: Links, seed: int, epoch: int) -> Iterator[Batch]:
     """The batches of one epoch."""
     random = np.random.default_rng([seed, epoch])
     for ids, ends in shards():

@@ -6,7 +6,7 @@
 __all__ = ['BLOCKS', 'diagonal', 'tile_cells', 'CpuTrainer']
 
 # %% ../../../nbs/embedding/engine/09_cpu.ipynb #362151c7
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,19 +16,19 @@ from .compiled import compiled, in_threads, scramble
 from .lanes import descend, dot, prefetch
 from .row_blocks import IN_MEMORY, Spill, band, bands, rows_of
 from .table import CELL, Table, cell_bands
-from ..paper.objectives import Loss, Objective
+from ..paper.objectives import Objective
 
 # %% ../../../nbs/embedding/engine/09_cpu.ipynb #f6138ae8
 BLOCKS = 16
 _TILE_BYTES = 200_000  # of the rows of one group
 
 
-def diagonal(shift: int, blocks: int = BLOCKS) -> np.ndarray:
+def diagonal(shift: int) -> np.ndarray:
     """The blocks of one round, numbered row by row."""
-    rows = np.arange(blocks)
-    return rows * blocks + (rows + shift) % blocks
+    rows = np.arange(BLOCKS)
+    return rows * BLOCKS + (rows + shift) % BLOCKS
 
-# %% ../../../nbs/embedding/engine/09_cpu.ipynb #3db87c91
+# %% ../../../nbs/embedding/engine/09_cpu.ipynb #b88b77da
 @compiled
 def _place(
     cells: np.ndarray, tiles: np.ndarray, starts: np.ndarray, filled: np.ndarray, out: np.ndarray
@@ -50,10 +50,10 @@ def _shuffle(cells: np.ndarray, starts: np.ndarray, key: int) -> None:
 
 
 def tile_cells(
-    objective: Objective, blocks: int, side: int, seed: int, spill: Spill = IN_MEMORY
+    objective: Objective, side: int, seed: int, spill: Spill = IN_MEMORY
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cells, with `side` × `side` tiles to a block, and the place where each tile starts."""
-    random, groups, size = np.random.default_rng(seed), blocks * side, objective.matrix.shape[0]
+    random, groups, size = np.random.default_rng(seed), BLOCKS * side, objective.matrix.shape[0]
     deals = np.tile(np.arange(groups, dtype=np.int32), (-(-size // groups), 1))
     block, within = np.divmod(random.permuted(deals, axis=1).ravel()[:size], side)
     of_word, of_context = (block * groups + within) * side, block * side * side + within
@@ -70,30 +70,9 @@ def tile_cells(
     _shuffle(out, starts, random.integers(1 << 62))
     return out, starts
 
-# %% ../../../nbs/embedding/engine/09_cpu.ipynb #5aa4abcb
-_FEWEST = 64  # contexts in a tile
-
-
-@compiled
-def _draw(cells: np.ndarray, starts: np.ndarray, key: int) -> np.ndarray:
-    visits, n = np.empty(2 * (starts[-1] - starts[0]), cells.dtype), 0
-    for tile in range(len(starts) - 1):
-        first, size = starts[tile], np.uint64(starts[tile + 1] - starts[tile])
-        for i in range(first, starts[tile + 1]):
-            bits, cell, negative, real = scramble(key + i), cells[i], visits[n], visits[n + 1]
-            other = first + np.int64((bits >> np.uint64(32)) * size >> np.uint64(32))
-            negative.row = real.row = cell.row
-            negative.weight = real.weight = max(cell.weight, np.float32(1))
-            negative.column, negative.target = cells[other].column, 0
-            real.column, real.target = cell.column, cell.target
-            n += 2 * (np.float32(bits & np.uint64(0xFFFFFF)) < cell.weight * np.float32(1 << 24))
-    return visits[:n]
-
-# %% ../../../nbs/embedding/engine/09_cpu.ipynb #b0707a08
+# %% ../../../nbs/embedding/engine/09_cpu.ipynb #10e839f2
 @cache
-def _kernel(width: int, loss: Loss) -> Any:
-    register_jitable(loss)
-
+def _kernel(width: int) -> Any:
     @compiled
     def train(table: np.ndarray, rates: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
         total, mass, contexts = 0.0, 0.0, table.shape[1]
@@ -103,9 +82,9 @@ def _kernel(width: int, loss: Loss) -> Any:
             prefetch(table, (contexts + coming.column) * 2 * width, width)
 
             w, c = cell.row * 2 * width, (contexts + cell.column) * 2 * width
-            value, slope = loss(dot(table, w, c, width), cell.target)
-            descend(table, w, c, rates, cell.weight * slope, width)
-            total += cell.weight * value
+            error = dot(table, w, c, width) - cell.target
+            descend(table, w, c, rates, cell.weight * error, width)
+            total += cell.weight * error * error / 2
             mass += cell.weight
         return total, mass
 
@@ -124,41 +103,24 @@ class CpuTrainer:
         spill: Spill = IN_MEMORY,
     ) -> None:
         self._parameters, self._seed, self._threads = parameters, seed, threads
-        words = parameters.table.shape[1]
-        groups = max(1, words // _FEWEST) if objective.sampled else 32 * BLOCKS
-        self._blocks = blocks = min(BLOCKS, groups)
-        side = min(32, groups // blocks, -(-parameters.table[0].nbytes // (blocks * _TILE_BYTES)))
-        self._tiles, self._sampled = side * side, objective.sampled
-        self._cells, self._starts = tile_cells(objective, blocks, side, seed, spill)
-        self._train = _kernel(parameters.table.shape[-1], objective.loss)
+        side = min(32, -(-parameters.table[0].nbytes // (BLOCKS * _TILE_BYTES)))
+        cells, starts = tile_cells(objective, side, seed, spill)
+        self._blocks = np.split(cells, starts[:: side * side][1:-1])
+        self._train = partial(_kernel(parameters.table.shape[-1]), parameters.table, parameters.rates)
 
-    def _plan(self, epoch: int) -> tuple[list[np.ndarray], int]:
-        random = np.random.default_rng([self._seed, epoch])
-        rounds = [diagonal(shift, self._blocks) for shift in random.permutation(self._blocks)]
-        return rounds, int(random.integers(1 << 62))
-
-    def _visits(self, block: int, key: int) -> np.ndarray:
-        starts = self._starts[block * self._tiles : (block + 1) * self._tiles + 1]
-        if self._sampled:
-            return _draw(self._cells, starts, key)
-        return self._cells[starts[0] : starts[-1]]
+    def _rounds(self, epoch: int) -> list[list[np.ndarray]]:
+        shifts = np.random.default_rng([self._seed, epoch]).permutation(BLOCKS)
+        return [[self._blocks[block] for block in diagonal(shift)] for shift in shifts]
 
     def order(self, epoch: int) -> np.ndarray:
         """The cells in the order in which one thread meets them in this epoch."""
-        rounds, key = self._plan(epoch)
-        return np.concatenate([self._visits(block, key) for block in np.concatenate(rounds)])
+        return np.concatenate([cells for blocks in self._rounds(epoch) for cells in blocks])
 
     def epoch(self, number: int) -> float:
         """Make one pass over the cells. Returns the weighted mean of the losses that it met."""
-        rounds, key = self._plan(number)
-        table, rates = self._parameters.table, self._parameters.rates
-
-        def train(block: int) -> tuple[float, float]:
-            return self._train(table, rates, self._visits(block, key))
-
-        sums = [list(in_threads(train, blocks, self._threads)) for blocks in rounds]
+        sums = [list(in_threads(self._train, own, self._threads)) for own in self._rounds(number)]
         total, mass = np.sum(sums, axis=(0, 1))
-        return float((1 + self._sampled) * total / (mass or 1))  # a negative sample adds no weight
+        return float(total / (mass or 1))
 
     def parameters(self) -> Table:
         """The parameters as they stand."""

@@ -15,7 +15,7 @@ import numpy as np
 from .row_blocks import band, bands, rows_of
 from ..paper import adagrad
 from ..paper.adagrad import Parameters
-from ..paper.objectives import Loss, Objective
+from ..paper.objectives import Objective
 
 # %% ../../../nbs/embedding/engine/07_table.ipynb #fc73d46c
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def initial_table(W: np.ndarray, C: np.ndarray, eta: float, squares: float = 1e-
     return Table(table, rates, dim)
 
 # %% ../../../nbs/embedding/engine/07_table.ipynb #b8061927
-def plain_step(table: Table, cell: Any, loss: Loss) -> float:
+def plain_step(table: Table, cell: Any) -> float:
     """The chapter's `step` for one (row, column, weight, target)."""
     w, c, f, t = cell
-    return adagrad.step(table.view(0), table.view(1), w, c, f, t, loss, table.rates[0, 0])
+    return adagrad.step(table.view(0), table.view(1), w, c, f, t, table.rates[0, 0])
 
 # %% ../../../nbs/embedding/engine/07_table.ipynb #533a5c03
 CELL = np.dtype([("row", "i4"), ("column", "i4"), ("weight", "f4"), ("target", "f4")])

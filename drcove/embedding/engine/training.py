@@ -53,7 +53,7 @@ def _loss_limit(parameters: Table, objective: Objective) -> float:
     cells = cells[:: 1 + len(cells) // 5000]
     words, contexts = parameters.table[:, :, 0]
     scores = (words[cells["row"]] * contexts[cells["column"]]).sum(axis=1)
-    losses, _ = objective.loss(scores, cells["target"])
+    losses = (scores - cells["target"]) ** 2 / 2
     return 10 * max(1, float(np.average(losses, weights=cells["weight"])))
 
 # %% ../../../nbs/embedding/engine/15_training.ipynb #000a0691
