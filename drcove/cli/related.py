@@ -13,9 +13,9 @@ from ..core.progress import show
 
 # %% ../../nbs/cli/04_related.ipynb #427d6b17
 def _related(args: argparse.Namespace) -> None:
-    from drcove.embedding.model import DRCoVe
+    from drcove.embedding.saved import load_model
 
-    table = DRCoVe.load(args.model).related(args.terms, args.type, args.topn)
+    table = load_model(args.model).related(args.terms, args.type, args.topn)
     show("term\tscore\tevidence\tdocuments\tsentence")
     for row in table.itertuples():
         show(f"{row.term}\t{row.score:.3f}\t{row.evidence}\t{row.documents}\t{row.sentence}")

@@ -15,11 +15,11 @@ from ..core.storage import check_output
 
 # %% ../../nbs/cli/07_report.ipynb #712830ed
 def _report(args: argparse.Namespace) -> None:
-    from drcove.embedding.model import DRCoVe
+    from drcove.embedding.saved import load_model
     from drcove.report.page import write_report
 
     check_output(args.out, args.force)
-    model = DRCoVe.load(args.model)
+    model = load_model(args.model)
     write_report(model, args.out, args.words, args.limit, args.force)
     quotes = any(triplet.sentence for triplet in model.triplets)
     show(f"Wrote {args.out}." + (" It quotes sentences from your corpus." if quotes else ""))

@@ -17,7 +17,7 @@ from ..core.progress import remark, show
 from ..core.storage import check_destination
 
 if TYPE_CHECKING:
-    from drcove.embedding.model import DRCoVe
+    from drcove.embedding.fitted import Fitted
 
 # %% ../../nbs/cli/02_train.ipynb #6415a2e3
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -39,13 +39,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def _fit(corpus: Any, args: argparse.Namespace, **options: Any) -> "DRCoVe":
-    from drcove.embedding.model import DRCoVe
-    from drcove.embedding.saved import KIND
+def _fit(corpus: Any, args: argparse.Namespace, **options: Any) -> "Fitted":
+    from drcove.embedding.fitted import fit_model
+    from drcove.embedding.saved import KIND, save_model
 
     check_destination(args.out, KIND, args.force)
-    model = DRCoVe(**options).fit(corpus)
-    model.save(args.out, args.force)
+    model = fit_model(corpus, **options)
+    save_model(args.out, model, args.force)
     return model
 
 

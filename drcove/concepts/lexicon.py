@@ -204,7 +204,8 @@ class Lexicon:
         self._concepts: dict[tuple[str, ...], Concept] = {}
         self._others: list[str] = []
         short: list[Entry] = []
-        for entry in starmap(Entry, entries):
+        self.entries = list(starmap(Entry, entries))
+        for entry in self.entries:
             spelling = entry.spelling
             if entry.kind and len(spelling) <= 6 and spelling.isupper() and spelling.isalnum():
                 short.append(entry)

@@ -136,10 +136,10 @@ def test_a_missing_parser_is_named_only_where_it_is_needed(texts, links, monkeyp
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: DRCoVe("best"), "no preset"),
+        (lambda: DRCoVe("best").fit([]), "no preset"),
         (lambda: DRCoVe().set_params(vector_size=5), "no setting 'vector_size'"),
-        (lambda: DRCoVe(dim=2.5), "whole number"),
-        (lambda: DRCoVe(objective="x"), "Choose from"),
+        (lambda: DRCoVe(dim=2.5).fit([]), "whole number"),
+        (lambda: DRCoVe(objective="contrast").fit([]), "Choose from"),
         (lambda: DRCoVe().vectors, "Call fit"),
         (lambda: DRCoVe().fit(["a text", None]), "Document 2"),
         (lambda: DRCoVe().fit(7), "not a corpus"),
@@ -220,7 +220,9 @@ def test_imports_stay_light():
     code = (
         "import sys, drcove, drcove.cli.main as m; m.build_parser();"
         "assert 'numpy' not in sys.modules;"
-        "drcove.DRCoVe, drcove.WordVectors;"
-        "assert not {'torch', 'spacy', 'nbdev', 'fastcore', 'pandas'} & set(sys.modules)"
+        "import drcove.embedding.saved, drcove.embedding.engine.run; drcove.WordVectors;"
+        "assert not {'torch', 'spacy', 'nbdev', 'fastcore', 'pandas', 'sklearn'} & {*sys.modules};"
+        "drcove.DRCoVe;"
+        "assert not {'torch', 'spacy', 'nbdev', 'fastcore'} & {*sys.modules}"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

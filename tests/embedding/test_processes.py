@@ -92,4 +92,4 @@ def test_a_steep_taper_is_a_window_of_one(texts):
 @pytest.mark.parametrize("name", ["window", "epochs", "spelling", "pull", "threads"])
 def test_an_absurd_setting_is_refused(name):
     with pytest.raises(InputError, match=f"{name} is 10000000000"):
-        DRCoVe(**{name: 10**10})
+        DRCoVe(**{name: 10**10}).fit([])
