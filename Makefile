@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Triton exists only for Linux.
 WITHOUT_TRITON := $(if $(filter Linux,$(shell uname)),,--skip_file_glob '*_triton.ipynb')
 
-.PHONY: install demo test lint export lab docs check-site check-install poster
+.PHONY: install demo test lint export lab docs check-site check-install check-lowest poster
 
 install: $(INSTALLED)
 
@@ -51,3 +51,6 @@ check-site: docs
 
 check-install:
 	$(PYTHON) scripts/check_install.py
+
+check-lowest:
+	$(PYTHON) scripts/check_lowest.py

@@ -17,12 +17,12 @@ from ..core.progress import remark, show
 from ..core.storage import check_output
 
 # %% ../../nbs/cli/06_relations.ipynb #9198548b
-def _examples(paths: list[str], schema: Any, labelled: bool) -> Any:
+def _examples(paths: list[str], schema: Any, labelled: bool, part: str | None = None) -> Any:
     from drcove.compose.examples import read_examples
     from drcove.relations.candidates import Task
     from drcove.relations.classifier import as_task
 
-    if isinstance(task := as_task(paths, schema), Task):
+    if isinstance(task := as_task(paths, schema, part), Task):
         return task
     examples = [each for path in paths for each in read_examples(path, labelled)]
     return examples if len(paths) == 1 else [replace(each, id="") for each in examples]
@@ -33,7 +33,7 @@ def _train(args: argparse.Namespace) -> None:
     from drcove.relations.classifier import KIND, RelationClassifier
 
     check_destination(args.out, KIND, args.force)
-    examples = _examples(args.paths, None, labelled=True)
+    examples = _examples(args.paths, None, labelled=True, part="train")
     dev = args.dev and _examples([args.dev], getattr(examples, "schema", None), labelled=True)
     names = ("vectors", "parser", "epochs", "features", "encoder", "device")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
@@ -61,10 +61,11 @@ def _predict(args: argparse.Namespace) -> None:
     if args.out:
         check_output(args.out, args.force)
     classifier = _load(args)
-    examples = _examples([args.path], classifier.schema, labelled=False)
+    examples = _examples([args.path], classifier.schema, labelled=False, part="test")
     asked = getattr(examples, "questions", examples)
+    labels = [" ".join(str(label).split()) for label in classifier.labels]
     rows = [
-        [one.id, str(classifier.labels[d.argmax()]), *[f"{d.max():.3f}"] * args.confidence]
+        [one.id, labels[d.argmax()], *[f"{d.max():.3f}"] * args.confidence]
         for one, d in zip(asked, classifier.predict_proba(examples), strict=True)
     ]
     if args.out:
@@ -77,19 +78,19 @@ def _predict(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     classifier = _load(args)
-    show(classifier.evaluate(_examples([args.path], classifier.schema, labelled=True)))
+    show(classifier.evaluate(_examples([args.path], classifier.schema, True, part="test")))
 
 
 def _extract(args: argparse.Namespace) -> None:
     from drcove.core.tables import write_table
     from drcove.knowledge.pairs import save_pairs
     from drcove.knowledge.repository import COLUMNS, cells, named, read_triplets
-    from drcove.relations.extraction import ends_of, stream_triplets
+    from drcove.relations.extraction import MIN_CONFIDENCE, ends_of
 
     check_triplet_outputs(args)
     classifier, count = _load(args), itertools.count()
-    corpus = list(map(Path, args.corpus))
-    found = stream_triplets(classifier, corpus, args.lexicon or [], args.min_confidence)
+    least = MIN_CONFIDENCE if args.min_confidence is None else args.min_confidence
+    found = classifier.stream(list(map(Path, args.corpus)), args.lexicon or [], least)
     rows = (cells(triplet) for triplet, _ in zip(found, count, strict=False))
     write_table(args.out, named(COLUMNS, ends_of(classifier.schema)), rows, args.force)
     show(f"Wrote {next(count):,} triplets to {args.out}.")
@@ -107,7 +108,7 @@ def _score(args: argparse.Namespace) -> None:
     show(scores)
 
 # %% ../../nbs/cli/06_relations.ipynb #17faf6df
-_FORMATS = "marked sentences, or a file or folder of PubTator, BioC, brat, DDI or ChemProt"
+_FORMATS = "marked sentences, or a file, folder or zip of PubTator, BioC, brat, DDI or ChemProt"
 _DEVICE: dict[str, Any] = {"default": "auto", "choices": ["auto", "cpu", "cuda", "mps"]}
 
 
@@ -159,9 +160,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     extract = using("extract", "write the relations in raw text as triplets", _extract)
     extract.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs")
     extract.add_argument("--lexicon", action="append", metavar="FILE", help="terms with types")
-    extract.add_argument(
-        "--min-confidence", type=float, default=0.75, metavar="P", help="lower finds more (0.75)"
-    )
+    extract.add_argument("--min-confidence", type=float, metavar="P", help="lower finds more")
     add_triplet_outputs(extract)
 
     score = actions.add_parser("score", help="SemEval's official score of a file of answers")

@@ -10,9 +10,10 @@ __all__ = ['OTHER', 'Span', 'MAX_TEXT', 'ALONE', 'Examples', 'clean_label', 'is_
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from os import PathLike
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..core.errors import InputError
 from ..core.files import read_jsonl, read_lines
@@ -23,9 +24,9 @@ from ..core.tables import HEAD_LINES, find_header, read_table
 OTHER = "Other"
 
 
-def clean_label(label: str) -> str:
-    """A label without stray spaces, and with `Other` and directions spelt one way."""
-    label = " ".join(label.split())
+def clean_label(label: Any) -> str:
+    """A label as text, without stray spaces, and with `Other` and directions spelt one way."""
+    label = " ".join(str(label).split())
     if label.casefold() == OTHER.casefold():
         return OTHER
     return re.sub(r"(?i) ?\( ?e([12]) ?, ?e([12]) ?\)$", r"(e\1,e\2)", label)
@@ -34,16 +35,7 @@ def clean_label(label: str) -> str:
 def is_negative(label: str) -> bool:
     """Whether a label says that there is no relation."""
     plain = re.sub(r"[\W_]", "", label.casefold())
-    return plain in (
-        "other",
-        "norelation",
-        "na",
-        "none",
-        "negative",
-        "false",
-        "ddifalse",
-        "cprfalse",
-    )
+    return bool(re.fullmatch("other|norelation|na|none|negative|(ddi|cpr)?false", plain))
 
 
 def undirected(label: str) -> str:
@@ -59,8 +51,6 @@ def flipped(label: str) -> str:
 # %% ../../nbs/compose/07_examples.ipynb #05485045
 Span = tuple[int, int]
 MAX_TEXT = 100_000
-
-
 ALONE = ("alone",)  # the notes of a sentence that is judged without its document
 
 
@@ -84,11 +74,12 @@ class Example:
     mentions: tuple[Mention, ...] = field(default=(), repr=False)  # e1's, e2's, and then others
     notes: tuple[str, ...] = field(default=(), repr=False)  # what the document says of the pair
     bag: str = field(default="", repr=False)
+    given: Any = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_TEXT:
             raise InputError(f"the text has over {MAX_TEXT:,} characters. Give one sentence.")
-        if re.search("[\ud800-\udfff]", self.text + self.label + self.id):
+        if re.search("[\ud800-\udfff]", f"{self.text}{self.label}{self.id}"):
             raise InputError("half of a Unicode surrogate pair is not text. Remove it.")
         for name, (start, end) in (("e1", self.e1), ("e2", self.e2)):
             if not (0 <= start < end <= len(self.text) and self.text[start:end].strip()):
@@ -98,6 +89,7 @@ class Example:
                 )
         if self.e1[0] < self.e2[1] and self.e2[0] < self.e1[1]:
             raise InputError("e1 and e2 overlap. Mark two separate stretches of text.")
+        object.__setattr__(self, "given", self.label if self.given is None else self.given)
         object.__setattr__(self, "label", clean_label(self.label))
 
     def swapped(self) -> "Example":
@@ -125,11 +117,12 @@ def from_marked(sentence: str, label: str = "", id: str = "") -> Example:
 _OFFSETS = ("e1_start", "e1_end", "e2_start", "e2_end")
 
 
-def _field(record: Mapping[str, Any], *names: str) -> str:
+def _field(record: Mapping[str, Any], *names: str) -> Any:
     value = next((record[name] for name in names if record.get(name) not in (None, "")), "")
-    if not isinstance(value, str | Integral):
+    value = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(value, str | int):
         raise InputError(f"{names[0]} is {value!r:.40}. Give text or a whole number.")
-    return str(value)
+    return value
 
 
 def _span(record: Mapping[str, Any], name: str) -> Span:
@@ -159,8 +152,8 @@ def _from_opennre(record: Mapping[str, Any], label: str, id: str) -> Example:
 
 def _from_record(record: Mapping[str, Any]) -> Example:
     record = {str(key).strip().lower(): value for key, value in record.items()}
-    text = _field(record, "text", "sentence")
-    label, id = _field(record, "label", "relation"), " ".join(_field(record, "id").split())
+    text = str(_field(record, "text", "sentence"))
+    label, id = _field(record, "label", "relation"), " ".join(str(_field(record, "id")).split())
     if isinstance(record.get("h"), Mapping):
         return _from_opennre(record, label, id)
     if not text:

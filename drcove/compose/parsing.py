@@ -8,20 +8,12 @@ __all__ = ['Layout', 'Parsed', 'parse_examples', 'parse', 'sentence_tree']
 # %% ../../nbs/compose/11_parsing.ipynb #85b10553
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import Any
 
-from drcove.compose.examples import (
-    MAX_TEXT,
-    Example,
-    Examples,
-    Mention,
-    Span,
-    flipped,
-    read_examples,
-)
+from .examples import MAX_TEXT, Example, Examples, Mention, flipped, read_examples
 from .trees import Tree, binarize, draw
 from ..core.downloads import MODELS, require_model
 from ..core.errors import InputError
@@ -44,6 +36,7 @@ class Parsed(Parse):
     mentions: tuple[tuple[int, Mention], ...] = ()  # the words that stand for mentions
     notes: tuple[str, ...] = ()
     bag: str = ""
+    given: Any = field(default=None, compare=False)
 
     @cached_property
     def path(self) -> list[int]:
@@ -72,7 +65,7 @@ class Parsed(Parse):
         return draw(self.tree)
 
 # %% ../../nbs/compose/11_parsing.ipynb #cf6312e1
-Layout = tuple[str, tuple[Span, ...], bool]  # a text, its cuts, and whether each is one word
+Layout = tuple[str, tuple[Any, ...], bool]  # a text, its cuts, and whether each is one word
 
 
 def _layout(example: Example) -> Layout:
@@ -138,7 +131,7 @@ def parse_examples(examples: Sequence[Example], parser: str, quiet: bool = False
         columns, before = results[layout]
         e1, e2 = (range(before[a], before[b]) for a, b in (example.e1, example.e2))
         kept = tuple((before[m.span[0]], m) for m in example.mentions if m.span in layout[1])
-        rest = e1, e2, example.label, kept, example.notes, example.bag
+        rest = e1, e2, example.label, kept, example.notes, example.bag, example.given
         parsed.append(Parsed(*columns + rest))
     return parsed
 

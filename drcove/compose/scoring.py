@@ -6,6 +6,7 @@
 __all__ = ['Labels', 'Confusion', 'score', 'score_pairs', 'read_labels', 'format_answers', 'plot_confusion']
 
 # %% ../../nbs/compose/17_scoring.ipynb #cefb3242
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -82,9 +83,7 @@ Labels = Mapping[str, str] | Sequence[str]
 
 def _by_id(labels: Labels) -> dict[Any, str]:
     pairs = labels.items() if isinstance(labels, Mapping) else enumerate(labels)
-    return {
-        id: OTHER if is_negative(str(label)) else clean_label(str(label)) for id, label in pairs
-    }
+    return {id: OTHER if is_negative(str(label)) else clean_label(label) for id, label in pairs}
 
 
 def score(answers: Labels, key: Labels, direction: bool = True) -> Confusion:
@@ -121,11 +120,7 @@ def score_pairs(
 # %% ../../nbs/compose/17_scoring.ipynb #268dffd8
 def read_labels(path: StrPath) -> dict[str, str]:
     """The label of each id, from an answer file or a file of labelled examples."""
-    if any(
-        m in line.lower()
-        for _, line in read_lines(path)
-        for m in ("<e1>", '"e1"', "e1_start", '"pos"')
-    ):
+    if any(re.search('(?i)<e1>|"e1"|e1_start|"pos"', line) for _, line in read_lines(path)):
         return {example.id: example.label for example in read_examples(path, labelled=True)}
     labels: dict[str, str] = {}
     for number, row in read_table(path, ["id", "label"], ["more"], header_required=False):

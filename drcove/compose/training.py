@@ -153,8 +153,8 @@ def train(
 @contextmanager
 def repeatable(seed: int, device: str = "cpu", threads: int = 1) -> Iterator[None]:
     """Run a block on `threads`, with torch's random numbers drawn from `seed`."""
-    if not 0 <= seed < 2**63:
-        raise InputError(f"The seed must be from 0 to 2**63 - 1, not {seed}.")
+    if not (isinstance(seed, int | np.integer) and 0 <= (seed := int(seed)) < 2**63):
+        raise InputError(f"The seed must be from 0 to 2**63 - 1, not {seed!r}.")
     cards = [torch.cuda.current_device()] if device == "cuda" else []
     with torch.random.fork_rng(devices=cards), torch_threads(threads):
         torch.default_generator.manual_seed(seed)

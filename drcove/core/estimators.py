@@ -21,6 +21,9 @@ class NotFittedError(InputError, exceptions.NotFittedError):
 class Estimator(BaseEstimator):
     """A scikit-learn estimator whose input is text."""
 
+    _repr_html_: Any = None  # a notebook shows the repr, and not scikit-learn's diagram
+    _repr_mimebundle_: Any = None
+
     def set_params(self, **params: Any) -> Self:
         """Change some of the constructor's keywords. They take effect at the next `fit`."""
         known = self.get_params(deep=False)

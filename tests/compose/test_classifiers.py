@@ -8,7 +8,7 @@ import pytest
 import spacy
 import torch
 
-from drcove import InputError, RelationClassifier, WordVectors
+from drcove import InputError, RelationClassifier, WordVectors, read_triplets
 from drcove.compose import training
 from drcove.compose.examples import read_examples
 from drcove.compose.parsing import parse
@@ -103,7 +103,7 @@ def test_spacy_vectors_are_saved_by_name(parsed, tmp_path):
     classifier = small(vectors=SpacyVectors(str(tmp_path / "spacy"))).fit(parsed[::4])
     classifier.save(tmp_path / "model")
     loaded = RelationClassifier.load(tmp_path / "model")
-    assert loaded.word_vectors["fever"].tolist() == [1, 2]
+    assert loaded.trained_.vectors["fever"].tolist() == [1, 2]
     assert np.array_equal(loaded.predict_proba(parsed), classifier.predict_proba(parsed))
 
 
@@ -138,6 +138,24 @@ def test_any_sentence_gets_an_answer(sentence, e1, e2, trained):
     assert one.path[0] in one.e1
     assert one.path[-1] in one.e2
     assert trained.predict_proba([one]).sum() == pytest.approx(1)
+
+
+def test_extracted_rows_keep_their_relation_and_direction(trained, tmp_path):
+    (terms := tmp_path / "l.tsv").write_text("cholera\tdisease\nthirst\tsymptom\nhoney\tdrug\n")
+    texts = ["Cholera causes thirst.", "Thirst causes cholera.", "Honey relieves thirst."]
+    trained.extract(texts, terms, 0).save(tmp_path / "t.tsv")
+    assert [(t.disease, t.relation, t.symptom) for t in read_triplets(tmp_path / "t.tsv")] == [
+        ("cholera", "Causes", "thirst"),
+        ("thirst", "Causes", "cholera"),
+        ("honey", "Treats", "thirst"),
+    ]
+
+
+def test_the_label_0_is_not_extracted():
+    X = ["<e1>Cholera</e1> causes <e2>fever</e2>.", "<e1>Cholera</e1> is not <e2>fever</e2>."]
+    classifier = small().fit(X * 4, [1, 0] * 4)
+    found = classifier.extract(["Cholera causes fever.", "Cholera is not fever."], (), 0)
+    assert [(t.relation, t.sentence) for t in found] == [("1", "Cholera causes fever.")]
 
 
 def test_nothing_in_gives_nothing_out(trained):

@@ -143,10 +143,33 @@ def test_shifted_offsets_and_mixed_parts_are_refused(tmp_path):
         as_task(path, None)
 
 
-def test_the_real_corpora_have_their_published_sizes(data, tmp_path):
-    zipfile.ZipFile(data / "relations/ddi2013/DDICorpus-2013.zip").extractall(tmp_path)
+@pytest.mark.parametrize("write", [pubtator, brat, ddi, chemprot])
+def test_a_zip_gives_each_use_its_own_part(write, tmp_path):
+    for name, count in (("Train", 12), ("Test", 5)):
+        (folder := tmp_path / "whole/corpus" / name).mkdir(parents=True)
+        write(folder, sentences(count))
+    archive = shutil.make_archive(tmp_path / "all", "zip", tmp_path / "whole")
+    assert [len(as_task(archive, None, p).questions) for p in ("train", "test")] == [12, 5]
+    assert as_task(f"{archive}/corpus/Test", None) == as_task(folder, None)
+    with pytest.raises(InputError, match=r"Give .*all.zip/corpus/Train or .*all.zip/corpus/Test\."):
+        RelationClassifier(**SMALL).fit(archive, dev=archive)
+    classifier = RelationClassifier(**SMALL, epochs=1).fit(archive)
+    assert len(classifier.predict(archive)) == classifier.evaluate(archive).confusion.total() == 5
+
+
+def test_a_zip_that_is_cut_short_or_holds_no_corpus_is_refused(tmp_path):
+    with zipfile.ZipFile(archive := tmp_path / "a.zip", "w") as file:
+        file.writestr("notes.txt", "Nothing is marked here.")
+    with pytest.raises(InputError, match=r"a\.zip holds no PubTator"):
+        as_task(archive, None)
+    (tmp_path / "b.zip").write_bytes(archive.read_bytes()[:40])
+    with pytest.raises(InputError, match=r"Could not unpack .*b\.zip"):
+        as_task(tmp_path / "b.zip", None)
+
+
+def test_the_real_corpora_have_their_published_sizes(data):
     tasks = {
-        979: as_task(tmp_path / "DDICorpus/Test", None),
+        979: as_task(data / "relations/ddi2013/DDICorpus-2013.zip", None, "test"),
         3458: as_task(data / "relations/chemprot/chemprot_test_gold_standard.tsv", None),
         1066: as_task(data / "relations/cdr/CDR_TestSet.PubTator.txt.gz", None),
     }
@@ -281,9 +304,9 @@ def test_given_epochs_are_obeyed_and_an_absent_device_is_refused(tmp_path):
 def test_no_tensor_stays_on_the_cpu(preset, tmp_path):
     """torch's meta device holds no numbers, and like a card it refuses tensors from the CPU."""
     task = as_task(pubtator(tmp_path, sentences(20)), None)
-    c = RelationClassifier(preset, **SMALL, epochs=1).fit(task)
+    c = RelationClassifier(preset, **SMALL, epochs=1).fit(task).trained_
     parsed = parse_examples(task.questions[0].examples, "en_core_web_sm")
     assert c.module.to("meta")(make_pairs(parsed, None, c.settings, c.index)[0]).is_meta
     tree = from_brackets("(1 (2 not) (3 good))")
-    s = SentimentClassifier().fit([tree])
+    s = SentimentClassifier().fit([tree]).trained_
     assert s.module.to("meta")([tree], s.index.encode([[Word("not"), Word("good")]], None)).is_meta
