@@ -97,7 +97,7 @@ def annotated_files(
     paths = source if isinstance(source, list | tuple) else [source]
     found: dict[Path, Reader] = {}
     for given in paths:
-        if not (given and isinstance(given, str | os.PathLike)):
+        if not (isinstance(given, str | os.PathLike) and given):
             return {}
         if os.path.isdir(path := _on_disk(Path(os.path.expanduser(given)))):
             found |= (own := _in_folder(path, Path(given), part))
