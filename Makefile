@@ -21,7 +21,7 @@ $(INSTALLED): $(LIBRARY)
 	touch $@
 
 demo: $(LIBRARY)
-	$(BIN)/drcove demo
+	$(BIN)/drcove demo --force
 
 test: lint
 	$(BIN)/python scripts/export.py --check

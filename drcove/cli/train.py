@@ -5,9 +5,12 @@
 # %% auto #0
 __all__ = ['add_commands']
 
-# %% ../../nbs/cli/02_train.ipynb #1830cd0a
+# %% ../../nbs/cli/02_train.ipynb #e174f89e
 import argparse
 import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +21,29 @@ from ..core.storage import check_destination
 
 if TYPE_CHECKING:
     from drcove.embedding.fitted import Fitted
+
+# %% ../../nbs/cli/02_train.ipynb #a80be1ef
+@contextmanager
+def _until_done(folder: Path) -> Iterator[None]:
+    """Delete the stages in `folder` after the block, unless it fails with work to resume from."""
+    from filelock import FileLock
+
+    stages, kept = folder / "drcove-stages", ""
+    try:
+        yield
+    except BaseException as error:
+        if any(stages.glob("*/checksums.json")):
+            kept = f"The same command resumes from {folder}, which holds text from the corpus."
+            if isinstance(error, InputError | OSError):
+                raise InputError(f"{str(error).rstrip('.')}. {kept}") from error
+            remark(kept)
+        raise
+    finally:
+        with suppress(OSError):  # there are none, or another run has them
+            if not kept and stages.exists():
+                with FileLock(stages / "drcove.lock", timeout=0):
+                    shutil.rmtree(stages, ignore_errors=True)
+                folder.rmdir()
 
 # %% ../../nbs/cli/02_train.ipynb #6415a2e3
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -35,7 +61,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "triplets": {"metavar": "FILE", "help": "a ready table, in place of parsing"},
     "scheduler": {"metavar": "ADDRESS", "help": "read, parse and count on this Dask cluster"},
     "memory": {"type": float, "metavar": "GB", "help": "larger matrices go to disk (all memory)"},
-    "stages": {"metavar": "DIR", "help": "where to keep finished stages (beside the model)"},
+    "stages": {"metavar": "DIR", "help": "keep finished stages here, for later runs"},
 }
 
 
@@ -57,13 +83,10 @@ def _train(args: argparse.Namespace) -> None:
     options["stages"] = Path(args.stages or f"{out}.stages").expanduser().resolve()
     if options["stages"].is_relative_to(out):
         raise InputError(f"--stages lies inside {args.out}. Choose a folder outside the model.")
-    model = _fit(read_corpus(args.corpus, args.limit), args, **options)
+    with nullcontext() if args.stages else _until_done(options["stages"]):
+        model = _fit(read_corpus(args.corpus, args.limit), args, **options)
     show(f"Saved {model} in {args.out}")
-    size = sum(file.stat().st_size for file in options["stages"].glob("drcove-stages/*/*"))
-    remark(
-        f"Trained on the {model.learned.device}. {options['stages']} holds {size / 1e6:,.0f} MB "
-        "of stages, with text from the corpus. Delete it unless you will train again."
-    )
+    remark(f"Trained on the {model.learned.device}.")
 
 # %% ../../nbs/cli/02_train.ipynb #66a962f1
 def _demo(args: argparse.Namespace) -> None:

@@ -9,15 +9,12 @@ __all__ = ['MAX_RECORD', 'open_binary', 'open_text', 'too_long', 'read_lines', '
 import gzip
 import io
 import json
-import math
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
-
-import charset_normalizer
 
 from .errors import InputError
 from .storage import StrPath
@@ -61,22 +58,6 @@ def open_binary(path: StrPath) -> Iterator[BinaryIO]:
             ) from None
 
 # %% ../../nbs/core/04_files.ipynb #d84f82f2
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SAMPLE = 1 << 22
-
-
-def _encoding(sample: bytes) -> str:
-    end = len(sample)
-    while len(sample) == _SAMPLE and not sample[end - 2 : end].isascii():
-        end -= 2  # stop between characters
-    found = charset_normalizer.from_bytes(sample[:end], cp_isolation=_ENCODINGS, threshold=math.inf)
-    fitting = {name for match in found for name in match.could_be_from_charset}
-    signs = re.sub("[\0-\x7f]+", "", sample[:end].decode(errors="replace"))
-    if 2 * signs.count("\ufffd") <= len(signs):
-        fitting.discard("cp1252")
-    return next((name for name in _ENCODINGS if name in fitting), "utf_8")
-
-
 def _undecodable(path: StrPath, encoding: str, error: UnicodeDecodeError) -> InputError:
     place = str(path)
     if Path(path).expanduser().is_file():  # a pipe cannot be read again
@@ -84,17 +65,18 @@ def _undecodable(path: StrPath, encoding: str, error: UnicodeDecodeError) -> Inp
             lines = io.TextIOWrapper(stream, encoding, "replace")
             bad = (number for number, line in enumerate(lines, 1) if "\ufffd" in line)
             place += f", line {next(bad, 1)}"
-    byte, name = error.object[error.start], encoding.upper().replace("_", "-")
-    return InputError(f"{place}: byte {byte:#x} is not {name} text. Save the file as UTF-8.")
+    return InputError(
+        f"{place}: byte {error.object[error.start]:#x} is not {error.encoding.upper()} text. "
+        'Save the file as UTF-8, which Excel calls "CSV UTF-8".'
+    )
 
 
 @contextmanager
 def open_text(path: StrPath) -> Iterator[TextIO]:
     """Open a plain or gzipped text file for reading."""
     with open_binary(path) as stream:
-        buffered = io.BufferedReader(cast(io.RawIOBase, stream), _SAMPLE)
-        encoding = _encoding(buffered.peek())
-        with io.TextIOWrapper(buffered, encoding.replace("utf_8", "utf_8_sig")) as text:
+        encoding = json.detect_encoding(cast(io.BufferedReader, stream).peek(4))
+        with io.TextIOWrapper(stream, encoding) as text:
             try:
                 yield text
             except UnicodeDecodeError as error:

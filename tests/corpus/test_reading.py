@@ -120,7 +120,6 @@ SAVES = {
     "gzip": lambda text: gzip.compress(text.encode()),
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "windows-1252": lambda text: text.encode("cp1252"),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "no last line break": lambda text: text.rstrip().encode(),
 }
@@ -199,6 +198,14 @@ def test_saved_results_in_a_corpus_folder_are_passed_over(save, tmp_path, capsys
 def test_utf8_is_never_taken_for_another_encoding(save):
     for text in ("β", "5 µg ± 1", "“α” ≥ 2", "a" + "é" * (1 << 21)):
         assert texts(save(text)) == [text]
+
+
+@pytest.mark.parametrize(
+    "damaged", [b"\xce\xb2 fell\nto \xe2\x89 5", b"\xce\xb2 fell\n\xff", b"Dry eyes\nSj\xf6gren"]
+)
+def test_a_byte_that_is_not_utf8_is_an_error(save, damaged):
+    with pytest.raises(InputError, match="line 2: byte 0x.. is not UTF-8 text"):
+        texts(save(damaged))
 
 
 def test_pandas_data():

@@ -116,6 +116,7 @@ def test_damaged_stages_are_made_again(texts, tmp_path, ending):
 def test_stages_inside_the_corpus_folder_are_not_read_as_text(cli, texts, tmp_path):
     (tmp_path / "corpus.txt").write_text("\n".join(texts))
     command = "train", tmp_path, "--out", tmp_path / "model", "--preset=glove", "--dim=8"
+    command += "--stages", tmp_path / "stages", "--force"
     first, second = (cli(*command, "--epochs=1", "--threads=1") for _ in range(2))
     assert first[:2] == second[:2]
     assert "600 documents" in second[1]

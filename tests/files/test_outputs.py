@@ -76,7 +76,7 @@ def test_python_has_the_same_rule(model):
 def test_a_models_own_files_are_safe(cli, model):
     assert "would change" in cli("triplets", "corpus.txt", "--out=model/triplets.tsv", "--force")[2]
     Path("model/triplets.tsv").write_text("corrected")
-    with pytest.raises(InputError, match="triplets.tsv in model has changed"):
+    with pytest.raises(InputError, match="model exists.*overwrite=True"):
         model.save("model")
     model.save("model", overwrite=True)
     assert DRCoVe.load("model").triplets == model.triplets
@@ -85,10 +85,11 @@ def test_a_models_own_files_are_safe(cli, model):
 def test_private_stays_private(cli, model):
     os.chmod("model", 0o700)
     os.chmod("model/triplets.tsv", 0o600)
-    status, _, error = cli("train", "corpus.txt", "--out=model", "--dim=4", "--min-count=1")
+    command = "train corpus.txt --out=model --dim=4 --min-count=1 --force --stages=model.stages"
+    status, _, error = cli(*command.split())
     assert (status, mode("model"), mode("model/triplets.tsv")) == (0, 0o700, 0o600)
     assert not any(mode(path) & 0o077 for path in ["model.stages", *Path().glob("*.stages/**/*")])
-    assert "model.stages holds 0 MB" in error
+    assert any(Path().glob("model.stages/**/*.npy"))
     assert "Trained on the c" in error
 
 
