@@ -183,7 +183,7 @@ class DRCoVe(TransformerMixin, Estimator):
         path
             A new or empty folder, or that of an earlier model, which is replaced.
         overwrite
-            Replace the earlier model even if one of its files has been changed.
+            Replace a model that is already there.
 
         Examples
         --------

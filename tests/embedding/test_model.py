@@ -120,7 +120,7 @@ def test_a_mistake_is_one_line_and_keeps_the_old_model(cli, corpus, saved, text,
     before = contents(saved)
     if text is not None:
         corpus.write_text(text)
-    status, out, err = cli("train", corpus, "--out", saved, *options)
+    status, out, err = cli("train", corpus, "--out", saved, "--force", *options)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
     assert contents(saved) == before
@@ -187,7 +187,7 @@ def test_only_a_model_is_ever_replaced(cli, corpus, saved):
     (saved / "notes.txt").write_text("mine")
     before = contents(saved), corpus.read_bytes()
     for out in (saved, corpus, corpus.parent):
-        assert cli("train", corpus, "--out", out, "--dim=8")[0] == 1
+        assert cli("train", corpus, "--out", out, "--dim=8", "--force")[0] == 1
     assert cli("export", saved, saved / "vectors.npy")[0] == 1
     assert (contents(saved), corpus.read_bytes()) == before
 
