@@ -20,7 +20,6 @@ from drcove.corpus.documents import Document
 from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates, split_sentences
 from drcove.knowledge.extraction import extract_triplets
-from drcove.knowledge.pairs import by_pair
 from drcove.knowledge.repository import Repository, Triplet
 
 ON_SYMPTOMS = re.compile(r"(?i)\bsymptoms|manifestations|present(ed|ing|s)? with|clinical features")
@@ -85,7 +84,7 @@ def score(texts: Labelled, method: Callable[[Document], Repository]) -> dict[str
     outcomes: Counter[tuple[str, bool]] = Counter()
     for document, gold in texts:
         found: set[Gold] = set()
-        for triplets in by_pair(method(document)).values():
+        for triplets in method(document).by_pair().values():
             right = {
                 each
                 for each, t in product(gold, triplets)
@@ -117,7 +116,7 @@ def bench() -> dict[str, Any]:
         "parsed": sum(len(find_candidates(Glance(each, default_lexicon()))) for each in documents),
         "triplets": len(repository),
         "inferred": sum(triplet.inferred for triplet in repository),
-        "pairs": len(by_pair(repository)),
+        "pairs": len(repository.by_pair()),
     }
 
 

@@ -16,9 +16,10 @@ def _related(args: argparse.Namespace) -> None:
     from drcove.embedding.saved import load_model
 
     table = load_model(args.model).related(args.terms, args.type, args.topn)
-    show("term\tscore\tevidence\tdocuments\tsentence")
-    for row in table.itertuples():
-        show(f"{row.term}\t{row.score:.3f}\t{row.evidence}\t{row.documents}\t{row.sentence}")
+    columns = ["term", "score", "evidence", "documents", "sentence", "relation"]
+    show("\t".join(columns))
+    for term, score, *rest in table[columns].itertuples(index=False):
+        show("\t".join([term, f"{score:.3f}", *map(str, rest)]))
 
 
 def add_commands(commands: Any) -> None:

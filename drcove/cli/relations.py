@@ -83,8 +83,8 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 def _extract(args: argparse.Namespace) -> None:
     from drcove.core.tables import write_table
-    from drcove.knowledge.pairs import save_pairs
-    from drcove.knowledge.repository import COLUMNS, cells, named, read_triplets
+    from drcove.knowledge.repository import read_triplets
+    from drcove.knowledge.triplets import COLUMNS, cells, named
     from drcove.relations.extraction import MIN_CONFIDENCE, ends_of
 
     check_triplet_outputs(args)
@@ -92,10 +92,12 @@ def _extract(args: argparse.Namespace) -> None:
     least = MIN_CONFIDENCE if args.min_confidence is None else args.min_confidence
     found = classifier.stream(list(map(Path, args.corpus)), args.lexicon or [], least)
     rows = (cells(triplet) for triplet, _ in zip(found, count, strict=False))
-    write_table(args.out, named(COLUMNS, ends_of(classifier.schema)), rows, args.force)
+    write_table(
+        args.out, named(COLUMNS, ends_of(classifier.schema, args.lexicon)), rows, args.force
+    )
     show(f"Wrote {next(count):,} triplets to {args.out}.")
     if args.pairs:
-        save_pairs(read_triplets(args.out), args.pairs, args.force)
+        read_triplets(args.out).save_pairs(args.pairs, args.force)
 
 
 def _score(args: argparse.Namespace) -> None:

@@ -16,17 +16,17 @@ def _triplets(args: argparse.Namespace) -> None:
     from drcove.concepts.lexicon import load_lexicon
     from drcove.corpus.readers.reading import read_corpus
     from drcove.knowledge.extraction import extract_triplets
-    from drcove.knowledge.pairs import by_document, by_pair, save_pairs
+    from drcove.knowledge.pairs import by_document
 
     check_triplet_outputs(args)
     lexicon = load_lexicon(args.lexicon, args.relate)
     repository = extract_triplets(read_corpus(args.corpus, args.limit), lexicon)
     repository.save(args.out, args.force)
     if args.pairs:
-        save_pairs(repository, args.pairs, args.force)
-    pairs = by_pair(repository)
+        repository.save_pairs(args.pairs, args.force)
+    pairs = repository.by_pair()
     show(f"Wrote {len(repository):,} triplets of {len(pairs):,} pairs to {args.out}.")
-    for (disease, symptom), triplets in list(pairs.items())[:10]:
+    for (disease, _, symptom), triplets in list(pairs.items())[:10]:
         show(f"{len(by_document(triplets)):6,}  {disease}: {symptom}")
     if not pairs:
         show("No sentence relates two terms of the lexicon. For other terms, give --lexicon.")

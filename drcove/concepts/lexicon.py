@@ -30,7 +30,7 @@ from ..core.progress import remark
 from ..core.storage import StrPath
 from ..core.tables import column_key, read_table
 from ..corpus.tokens import STOP_WORDS, normalize
-from ..knowledge.repository import ENDS, Repository, plain_name
+from ..knowledge.triplets import ENDS, Triplet, plain_name
 
 # %% ../../nbs/concepts/02_lexicon.ipynb #3bf6e3d8
 WORD = re.compile(r"\w[\w\u0300-\u036f\u00ad]*(?:['’](?:[st]\b|(?<=s['’])))?|[^\w\s\-‐‑–]")
@@ -401,7 +401,7 @@ def every_type(paths: Iterable[StrPath]) -> Lexicon:
     return Lexicon(e._replace(kind=Kind.EITHER if t else e.kind, type=t) for e, t in typed)
 
 # %% ../../nbs/concepts/02_lexicon.ipynb #2df4f9f6
-def known_terms(lexicon: Lexicon | None, triplets: Repository | None) -> list[str]:
+def known_terms(lexicon: Lexicon | None, triplets: Iterable[Triplet] | None) -> list[str]:
     """The names in `lexicon`, or in the default one, and in `triplets`."""
-    ends = {end for pair in (triplets or Repository()).counts() for end in pair}
+    ends = {end for t in triplets or () for end in (t.disease, t.symptom)}
     return sorted(ends.union((lexicon or default_lexicon()).terms()))

@@ -26,7 +26,8 @@ from ..corpus.vocabulary import Vocabulary
 from .fitted import Fitted, Unavailable
 from .recipe import Learned
 from .settings import Settings
-from ..knowledge.repository import COLUMNS, Repository, from_cells
+from ..knowledge.repository import Repository
+from ..knowledge.triplets import COLUMNS, from_cells
 from ..vectors.stored import open_array, read_stored, store
 
 # %% ../../nbs/embedding/15_saved.ipynb #dd2275ca

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from .candidates import Glance
 from .inference import Proposal, propose
-from .repository import Triplet
+from .triplets import Triplet
 
 # %% ../../nbs/knowledge/12_confidence.ipynb #24a975f8
 _TABLE = """

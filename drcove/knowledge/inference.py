@@ -15,9 +15,9 @@ from ..corpus.tokens import normalize
 from .candidates import Candidate, Glance, units
 from .clues import CUE, is_hedged, nearest_cue, symptom_clues, warnings_in
 from .parses import Sentence
-from .repository import ENDS, Triplet
 from .skeletons import TURNS, is_denied, is_doubted, is_not
 from .topics import Passage, Topic, find_topic
+from .triplets import ENDS, Triplet
 
 # %% ../../nbs/knowledge/11_inference.ipynb #53db3231
 _FINITE = "is are was were has have had include includes included presented developed may can"

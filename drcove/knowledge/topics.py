@@ -15,7 +15,7 @@ from ..concepts.lexicon import Mention, Term
 from ..concepts.ontologies import Kind
 from ..corpus.tokens import STOP_WORDS
 from .candidates import Glance, find_mentions
-from .repository import plain_name
+from .triplets import plain_name
 
 # %% ../../nbs/knowledge/10_topics.ipynb #70aac48f
 _ILLNESS = re.compile(

@@ -17,7 +17,8 @@ from ..concepts.lexicon import word_key
 from ..core.markup import html_table
 from ..core.progress import printable
 from ..corpus.pieces import key_of
-from ..knowledge.repository import COLUMNS, Repository, evidence, named
+from ..knowledge.repository import Repository
+from ..knowledge.triplets import COLUMNS, evidence, named
 from ..vectors.queries import unit
 from ..vectors.word_vectors import WordVectors
 
@@ -49,10 +50,7 @@ def ties(triplets: Repository, first: str, second: str) -> tuple[Repository, Rep
     indirect = {(own, other) for own, other in a ^ b if other in common}
 
     def stating(pairs: set[tuple[str, str]]) -> Repository:
-        return Repository(
-            (t for t in triplets if {(t.disease, t.symptom), (t.symptom, t.disease)} & pairs),
-            triplets.ends,
-        )
+        return triplets.where(lambda t: {(t.disease, t.symptom), (t.symptom, t.disease)} & pairs)
 
     return stating(direct), stating(indirect)
 

@@ -384,7 +384,9 @@ class RelationClassifier(base.Classifier):
         --------
         >>> classifier.extract("abstracts.jsonl", ["drugs.tsv", "default"]).pairs()
         """
-        return Repository(self.stream(corpus, lexicon, min_confidence), ends_of(self.schema))
+        return Repository(
+            self.stream(corpus, lexicon, min_confidence), ends_of(self.schema, lexicon)
+        )
 
     def stream(
         self, corpus: Any, lexicon: Any = (), min_confidence: float = MIN_CONFIDENCE

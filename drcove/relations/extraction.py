@@ -11,9 +11,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from more_itertools import chunked
+from more_itertools import always_iterable, chunked
 
-from ..compose.examples import Example, is_negative, undirected
+from ..compose.examples import Example, undirected
 from ..compose.mentions import find_terms
 from ..concepts.lexicon import Lexicon, every_type
 from ..core.errors import InputError
@@ -22,7 +22,7 @@ from ..core.storage import StrPath
 from ..corpus.documents import Document
 from ..corpus.readers.inputs import corpus_documents
 from ..knowledge.candidates import find_abbreviations
-from ..knowledge.repository import ENDS, Triplet, plain_name
+from ..knowledge.triplets import ENDS, Triplet, is_relation, plain_name
 from .annotated import Annotated, Entity
 from .candidates import Question, Schema, alone, questions
 from .corpora import annotated_files, read_annotated
@@ -81,22 +81,32 @@ MIN_CONFIDENCE = 0.75
 Judge = Callable[[list[Example]], list[tuple[float, str]]]  # each likeliest label's probability
 
 
-def ends_of(schema: Schema | None) -> tuple[str, str]:
-    """The names of the two columns."""
+def ends_of(schema: Schema | None, lexicon: StrPath | Iterable[StrPath] | None) -> tuple[str, str]:
+    """The names of the two columns: their types, or subject and object if those may vary."""
     if schema is None:
-        return ENDS
+        return ("subject", "object") if {*always_iterable(lexicon)} - {"default"} else ENDS
     first, second = schema.types[0]
     is_plain = len(schema.types) == 1 and first != second
     return (first, second) if is_plain else ("subject", "object")
 
 
-def _triplet(document: str, question: Question, p: float, best: int, label: str) -> Triplet:
+def _type(document: Annotated, name: str, end: str) -> str:
+    """The type of a name. Of several, it has that of the end at which it stands."""
+    own = [
+        e.type for e in document.entities if name in (e.words, document.text[slice(*e.spans[0])])
+    ]
+    return end if end in own else "".join(own[:1])
+
+
+def _triplet(document: Annotated, question: Question, p: float, best: int, label: str) -> Triplet:
     example, ends = question.examples[best], question.ends[best]
     (first, first_id), (second, second_id) = ends[:: -1 if label.endswith("(e2,e1)") else 1]
     ends_and_label = plain_name(first), undirected(label), plain_name(second)
     sentence = " ".join(example.text.split())
-    return Triplet(
-        *ends_and_label, document, sentence, round(p, 3), disease_id=first_id, symptom_id=second_id
+    triplet = Triplet(*ends_and_label, document.id, sentence, round(p, 3))
+    a, b = _type(document, first, "disease"), _type(document, second, "symptom")
+    return replace(
+        triplet, disease_id=first_id, symptom_id=second_id, disease_type=a, symptom_type=b
     )
 
 
@@ -109,15 +119,13 @@ def stream_triplets(
     concepts: dict[str, str] = {}
     documents = progress(_documents(corpus, lexicon, schema), "Extracting", "documents")
     for some in chunked(documents, 200):
-        asked = [(each.id, question) for each in some for question in _questions(each, schema)]
+        asked = [(each, question) for each in some for question in _questions(each, schema)]
         answers = iter(judge([example for _, question in asked for example in question.examples]))
-        for id, question in asked:
+        for document, question in asked:
             own = enumerate(islice(answers, len(question.examples)))
-            related = [
-                (p, at, k) for at, (p, k) in own if not (is_negative(k) or k in ("0", "0.0"))
-            ]
+            related = [(p, at, k) for at, (p, k) in own if is_relation(k)]
             if related and (best := max(related))[0] >= min_confidence:
-                yield _with_concepts(_triplet(id, question, *best), concepts)
+                yield _with_concepts(_triplet(document, question, *best), concepts)
 
 # %% ../../nbs/relations/09_extraction.ipynb #bf521dd9
 def _questions(document: Annotated, schema: Schema | None) -> list[Question]:

@@ -15,12 +15,11 @@ from typing import Any
 import numpy as np
 from more_itertools import chunked
 
-from ..concepts.lexicon import default_lexicon
 from ..corpus.tokens import STOP_WORDS
 from ..embedding.model import DRCoVe
-from ..knowledge.pairs import by_document, by_pair
-from ..knowledge.repository import Triplet, evidence
-from ..queries.related import Relations, measures
+from ..knowledge.pairs import by_document, end_types, summary
+from ..knowledge.triplets import Triplet, evidence
+from ..queries.related import Relations, inverse, measures
 from ..vectors.lookup import TELLING
 
 # %% ../../nbs/report/00_contents.ipynb #14e5b176
@@ -58,10 +57,17 @@ def _source(t: Triplet) -> dict[str, Any]:
     fields = {"text": evidence(t), "names": [t.disease, t.symptom], "id": t.document}
     return fields | {"pmid": pmid(t), "remark": remark}
 
+
+def _pair(relation: str, triplets: list[Triplet], ends: tuple[str, str]) -> dict[str, Any]:
+    sources = [_source(own[0]) for own in by_document(triplets)[:200] if own[0].sentence]
+    fields = {"relation": [relation, inverse(relation)], "types": end_types(triplets[0], ends)}
+    shown = {name: value for name, value in summary(triplets).items() if name != "sentence"}
+    return fields | shown | {"sources": sources}
+
 # %% ../../nbs/report/00_contents.ipynb #ebc83259
 def _suggestions(relations: Relations, end: int) -> dict[str, list[str]]:
     own, others = (relations.names[relations.ends[side]] for side in (end, 1 - end))
-    size = dict(zip(relations.vectors.words, relations.holders.sum(axis=1), strict=True))
+    size = dict(zip(relations.vectors.words, relations.index.sum(axis=1), strict=True))
     queries, candidates = (
         {
             concept: name
@@ -72,9 +78,10 @@ def _suggestions(relations: Relations, end: int) -> dict[str, list[str]]:
     )
     found, concepts = {}, list(candidates)
     for some in chunked(queries, 500) if candidates else ():
-        scores = measures(relations, [queries[c] for c in some], list(candidates.values()))["score"]
+        asked, type = [queries[c] for c in some], relations.ends[1 - end]
+        scores = measures(relations, asked, list(candidates.values()), type)["score"]
         for concept, row in zip(some, scores, strict=True):
-            taken = {concept, *relations.stated.get(concept, ())}
+            taken = {concept, *(each.other for each in relations.about(concept, type))}
             best = (concepts[n] for n in np.argsort(-row)[: 5 + len(taken)])
             found[concept] = [candidates[each] for each in best if each not in taken][:5]
     return found
@@ -82,15 +89,12 @@ def _suggestions(relations: Relations, end: int) -> dict[str, list[str]]:
 
 def pair_data(model: DRCoVe, limit: int) -> dict[str, Any]:
     """The `limit` best-attested pairs, and the concepts that the search knows."""
-    relations, lexicon = (
-        Relations(model.vectors, model.triplets, model.learned.holders),
-        default_lexicon(),
-    )
-    groups = dict(list(by_pair(model.triplets).items())[:limit])
+    relations = model._fitted.relations
+    lexicon, groups = relations.lexicon, dict(list(model.triplets.by_pair().items())[:limit])
     suggested = [_suggestions(relations, end) if groups else {} for end in (0, 1)]
     at_end: list[dict[str, list[Triplet]]] = [defaultdict(list), defaultdict(list)]
     for pair, own in groups.items():
-        for end, concept in enumerate(pair):
+        for end, concept in enumerate(pair[::2]):
             at_end[end][concept] += own
     names = {concept: [concept] for concept in chain(*at_end, *suggested)}
     for name in dict.fromkeys(chain(*relations.names.values(), lexicon.terms())):
@@ -102,13 +106,8 @@ def pair_data(model: DRCoVe, limit: int) -> dict[str, Any]:
         for c, own in names.items()
     ]
     pairs = [
-        {
-            "ends": [number[concept] for concept in pair],
-            "documents": len(documents := by_document(own)),
-        }
-        | {"confidence": max((t.confidence for t in own if t.confidence is not None), default=None)}
-        | {"sources": [_source(same[0]) for same in documents[:200] if same[0].sentence]}
-        for pair, own in groups.items()
+        {"ends": [number[first], number[second]]} | _pair(relation, own, relations.ends)
+        for (first, relation, second), own in groups.items()
     ]
     short = [(s, number[c]) for s in lexicon.abbreviations if (c := relations.concept(s)) in number]
     return {"ends": relations.ends, "concepts": concepts, "pairs": pairs, "abbreviations": short}

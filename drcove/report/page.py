@@ -22,27 +22,26 @@ from matplotlib.figure import Figure
 from ..core.errors import InputError
 from ..core.storage import StrPath, atomic_file, check_output
 from ..embedding.model import DRCoVe
-from ..knowledge.pairs import by_pair, with_concepts
+from ..knowledge.pairs import with_concepts
 from .contents import entry_data, pair_data
 from ..vectors.plots import plot_loss, plot_map, plot_spectrum, plot_triplets
 
 # %% ../../nbs/report/01_page.ipynb #20013908
 def _about(model: DRCoVe, limit: int) -> str:
     entries, (first, second) = model.learned.vocabulary, model.triplets.ends
-    words, pairs = len(model.W), len(by_pair(model.triplets))
+    words, pairs = len(model.W), len(model.triplets.by_pair())
     terms = range(words, len(entries))
     typed = [row for row in terms if model.learned.types and model.learned.types[row]]
     subjects = [entries.words[row] for row in (typed or terms or range(words))[:5]]
     text = f"A program read {model.learned.documents:,} documents. "
     text += f"Their frequent subjects include {', '.join(subjects)}. "
     text += f"It learned {words:,} words and {len(entries) - words:,} longer terms"
-    if pairs:
-        text += (
-            f", and found {pairs:,} pairs of a {first} and a {second}. Look up a {first} to see "
-        )
-        text += (
-            f"its {second}s with the sentences that state them, or a {second} to see its {first}s"
-        )
+    labels = sorted({*model.triplets.relations.values()} - {model.triplets.relations[""]})
+    if labels:
+        text += f", and found {pairs:,} pairs. Their relations include {', '.join(labels[:8])}"
+    elif pairs:
+        text += f", and found {pairs:,} pairs of a {first} and a {second}. Look up a {first} to "
+        text += f"see its {second}s with their sentences, or a {second} to see its {first}s"
     text += ". Any term also shows the terms that are used like it."
     if max(len(entries), pairs) > limit:
         text += f" The search covers the {limit:,} commonest terms and pairs."
@@ -90,8 +89,6 @@ def _page(model: DRCoVe, words: Sequence[str] | None, limit: int) -> str:
         style=_asset("style.css"),
         documents=f"{model.learned.documents:,}",
         about=escape(_about(model, limit)),
-        first=escape(model.triplets.ends[0]),
-        second=escape(model.triplets.ends[1]),
         pictures=pictures,
         settings=model._repr_html_(),
         training=_training(model),

@@ -17,8 +17,8 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from ..core.errors import InputError
-from ..knowledge.pairs import by_document, by_pair, with_concepts
-from ..knowledge.repository import Repository, plain_name
+from ..knowledge.pairs import by_document, with_concepts
+from ..knowledge.repository import Repository
 from .queries import unit
 from .word_vectors import WordVectors
 
@@ -127,10 +127,12 @@ def _strongest_pairs(
         diseases = [diseases]
     commonest = Counter(t.disease_concept for t in with_concepts(triplets)).most_common(8)
     pairs: dict[tuple[str, str], int] = {}
-    for disease in map(plain_name, diseases or [name for name, _ in commonest]):
-        if not (own := by_pair(triplets.trace(disease))):
-            raise InputError(f"No triplet has the disease {disease!r}. See triplets.pairs().")
-        pairs |= {pair: len(by_document(own[pair])) for pair in list(own)[:symptoms]}
+    for disease in diseases or [name for name, _ in commonest]:
+        if not (own := triplets.trace(disease).by_pair()):
+            raise InputError(f"No triplet starts from {disease!r}. See triplets.pairs().")
+        for (first, relation, second), same in list(own.items())[:symptoms]:
+            label = "" if relation == triplets.relations[""] else f"{relation}: "
+            pairs[first, label + second] = len(by_document(same))
     if not pairs:
         raise InputError("There are no triplets to draw. Train on text that names symptoms.")
     return pairs

@@ -8,7 +8,6 @@ from drcove import Document, DRCoVe, extract_triplets, load_lexicon, read_triple
 from drcove.core.errors import InputError
 from drcove.evaluation.data import MissingData
 from drcove.knowledge import confidence
-from drcove.knowledge.pairs import save_pairs
 from drcove.knowledge.repository import Repository, Triplet
 
 PAPERS = [
@@ -63,11 +62,11 @@ def test_a_typing_mistake_gets_a_suggestion(triplets):
 
 def test_the_table_for_excel_has_a_mark_and_no_formula(tmp_path):
     many = [Triplet("=a", "", "bé", f"{n:09}", "=1+1, “x”") for n in range(4000)]
-    save_pairs(Repository(many), tmp_path / "p.csv")
+    Repository(many).save_pairs(tmp_path / "p.csv")
     assert (tmp_path / "p.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     with (tmp_path / "p.csv").open(encoding="utf-8-sig", newline="") as file:
         _, row = csv.reader(file)
-    assert row[1:3] == ["bé", "4000"]
+    assert row[2:5] == ["bé", "stated", "4000"]
     assert all(len(cell) <= 32767 and not cell.startswith("=") for cell in row)
 
 

@@ -90,7 +90,7 @@ def test_evidence_is_marked_linked_sorted_and_downloaded(clinic, open_page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download as CSV").click()
     with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
-        assert sorted(row["symptom"] for row in csv.DictReader(file)) == names
+        assert [row["symptom"] for row in csv.DictReader(file)] == names
 
 
 def test_an_unknown_word_gets_suggestions(clinic, open_page):
@@ -134,7 +134,7 @@ def test_corpus_text_stays_text(open_page, tmp_path):
     assert page.locator("b, #answer img").count() == 0
     assert page.locator("script").count() == 2
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download as CSV").click()
+        page.get_by_role("button", name="Download as CSV").first.click()
     assert '"\'=1+1"' in download.value.path().read_text("utf-8")
 
     shown = [model.explain("cholera", "fever"), model.explain(MARKUP, "<b>"), model.vectors]

@@ -6,17 +6,18 @@
 __all__ = ['Links', 'triplet_weights', 'find_links', 'sense_weights', 'retrofit']
 
 # %% ../../../nbs/embedding/default/02_links.ipynb #b3bb49e0
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import map_reduce
 from scipy.sparse import csr_array
 
 from ...corpus.vocabulary import Vocabulary
-from .terms import rows_matrix
+from ...knowledge.pairs import attestation
 from ...knowledge.repository import Repository
 from ...vectors.lookup import Entries, parts
-from ...vectors.queries import unit
+from ...vectors.queries import rows_matrix, unit
 
 # %% ../../../nbs/embedding/default/02_links.ipynb #c73746e0
 class Links(NamedTuple):
@@ -29,11 +30,8 @@ class Links(NamedTuple):
 
 def triplet_weights(triplets: Repository) -> dict[tuple[str, str], float]:
     """c for each (disease, symptom)."""
-    best: dict[tuple[str, str], dict[str | int, float]] = defaultdict(dict)
-    for number, t in enumerate(triplets):
-        own, document = best[t.disease, t.symptom], t.document or number
-        own[document] = max(own.get(document, 0), 1 if t.confidence is None else t.confidence)
-    return {pair: sum(own.values()) ** 0.5 for pair, own in best.items()}
+    groups = map_reduce(triplets, lambda t: (t.disease, t.symptom))
+    return {pair: attestation(own) ** 0.5 for pair, own in groups.items()}
 
 
 def find_links(pairs: dict[tuple[str, str], float], entries: Entries) -> Links:

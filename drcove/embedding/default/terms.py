@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Shards', 'passage_starts', 'passage_matrix', 'mean_passages', 'inverse_document_frequency', 'informativeness',
-           'a_la_carte', 'rows_matrix', 'words_of_terms', 'place_terms', 'tie_abbreviations']
+           'a_la_carte', 'words_of_terms', 'place_terms', 'tie_abbreviations']
 
 # %% ../../../nbs/embedding/default/01_terms.ipynb #36019b6b
 from collections import Counter
@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from ...corpus.vocabulary import Vocabulary
 from ...corpus.pieces import spans
 from ...vectors.lookup import Entries, parts
-from ...vectors.queries import unit
+from ...vectors.queries import rows_matrix, unit
 
 # %% ../../../nbs/embedding/default/01_terms.ipynb #36d77164
 def passage_starts(ends: np.ndarray) -> np.ndarray:
@@ -83,13 +83,6 @@ def a_la_carte(u: np.ndarray, words: np.ndarray, counts: np.ndarray) -> np.ndarr
     return unit(U @ np.linalg.solve(gram, weighted.T @ words))
 
 # %% ../../../nbs/embedding/default/01_terms.ipynb #044e9efc
-def rows_matrix(rows: list[list[int]], size: int) -> csr_array:
-    """A matrix with a row for each list, and 1 in each column that it names."""
-    columns = np.fromiter((row for each in rows for row in each), np.int32)
-    starts = np.cumsum([0, *map(len, rows)])
-    return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), size))
-
-
 def words_of_terms(entries: list[str], size: int) -> csr_array:
     """For each term, 1 in the columns of its words, which are the first `size` entries."""
     lookup = Entries(entries[:size])

@@ -8,32 +8,48 @@ function make(tag, properties, ...children) {
 }
 const note = (text) => make("p", { className: "note" }, text);
 const action = (text, onclick) => make("button", { className: "action", onclick }, text);
-const link = (name) => make("button", { onclick() { box.value = name; search(); box.scrollIntoView({ block: "nearest" }); } }, name);
+const link = (name) => make("button", { onclick() { box.value = name; search(); focus(answer.firstChild); } }, name);
+const focus = (element) => Object.assign(element, { tabIndex: -1 }).focus();
+
+// The address holds the view: `q` is what was typed, and `sort0`, `sort1` … the order of each table.
+const view = () => new URLSearchParams(location.hash.slice(1));
+let [tables, isTyping] = [0, false];
 
 // The first `count` items, and a button for the rest.
 function some(parent, items, draw, count, home = parent) {
   parent.replaceChildren(...items.slice(0, count).map(draw));
-  const more = action(`Show all ${items.length}`, () => { parent.append(...items.slice(count).map(draw)); more.remove(); });
+  const more = action(`Show all ${items.length}`, () => {
+    more.remove();
+    parent.append(...items.slice(count).map(draw));
+    focus(parent.children[count]);
+  });
   if (items.length > count) home.append(more);
 }
 
-// Each row has `values` to sort by, and a function that gives its `cells`.
-function table(className, header, rows, count, sorted = 1) {
-  const body = make("tbody"), foot = make("div");
-  const draw = (row) => make("tr", { className: row.kind ?? "" }, ...row.cells().map((cell) => make("td", {}, cell)));
+// Each row has `values` to sort by, and a function that gives its `cells`. `rows` keeps the order shown.
+function table(className, header, rows, count) {
+  const body = make("tbody"), foot = make("div"), key = `sort${tables++}`, given = [...rows];
+  const draw = (row) => (row.element ??= make("tr", { className: row.kind ?? "" }, ...row.cells().map((cell) => make("td", {}, cell))));
   function sort(column, sign) {
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const order = ({ values: { [column]: a } }, { values: { [column]: b } }) => (column ? a - b : a.localeCompare(b));
+    Object.assign(rows, [...given].sort((a, b) => sign * order(a, b)));
     foot.replaceChildren();
-    some(body, [...rows].sort((a, b) => sign * order(a, b)), draw, count, foot);
+    some(body, rows, draw, Math.max(count, body.children.length), foot);
   }
   const heads = header.map((name, column) => {
-    const onclick = () => sort(column, { ascending: -1, descending: 1 }[heads[column].getAttribute("aria-sort")] ?? (column ? -1 : 1));
+    function onclick() {
+      const sign = { ascending: -1, descending: 1 }[heads[column].getAttribute("aria-sort")] ?? (column ? -1 : 1), state = view();
+      state.set(key, sign * (column + 1));
+      history.replaceState(null, "", `#${state}`);
+      sort(column, sign);
+    }
     return make("th", { scope: "col" }, column < rows[0].values.length ? make("button", { onclick }, name) : name);
   });
-  sort(sorted, -1);
-  return make("div", {}, make("table", { className }, make("thead", {}, make("tr", {}, ...heads)), body), foot);
+  const saved = Number(view().get(key)), chosen = Math.abs(saved) - 1 in rows[0].values ? saved : -2;
+  sort(Math.abs(chosen) - 1, Math.sign(chosen));
+  return make("div", { className: "scroll" }, make("table", { className }, make("thead", {}, make("tr", {}, ...heads)), body), foot);
 }
 
 // The words of a sentence that stand for a name: the name itself, its abbreviation, or its words.
@@ -64,44 +80,73 @@ function quote({ text, names, id, pmid, remark }) {
   return make("blockquote", {}, ...highlighted(text, names), " ", make("cite", {}, source, remark));
 }
 
-function evidence({ sources, documents }) {
-  if (!sources.length) return "stated in the table that the model was given";
+function evidence({ evidence: word, sources, documents, hedged, inferred }) {
+  if (!sources.length) return `${word} in the table that the model was given`;
   const quotes = make("div"), cut = documents > sources.length ? ` of ${documents}` : "";
+  const size = `${sources.length}${cut} ${cut || sources.length > 1 ? "sentences" : "sentence"}`;
+  const doubts = [hedged && `${hedged} hedged`, inferred && word === "stated" && `${inferred} inferred`];
   some(quotes, sources, quote, 3);
-  return make("details", {}, make("summary", {}, `stated: ${sources.length}${cut} ${cut || sources.length > 1 ? "sentences" : "sentence"}`), quotes);
+  return make("details", {}, make("summary", {}, [`${word}: ${size}`, ...doubts.filter(Boolean)].join(", ")), quotes);
 }
 
-function download(name, rows) {
-  const cell = (value) => `"${String(value ?? "").replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
-  const content = `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
-  const href = URL.createObjectURL(new Blob([content], { type: "text/csv" }));
-  make("a", { href, download: `${pieces(name).join("-").slice(0, 80) || "pairs"}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
+// A cell that a spreadsheet takes as text, and never as a formula.
+const guarded = (value) => String(value ?? "").replace(/^(?=\s*[=+\-@](?![\d.]+$)|[\t\r])/, "'");
+const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 
-function csvButton(name, pairs, guesses = []) {
-  const names = (pair) => pair.ends.map((n) => concepts[n].name);
-  const stated = (pair) => [...names(pair), "stated", pair.documents, pair.confidence, pair.sources[0]?.text, pair.sources.map(({ id }) => id).join("; ")];
-  const header = [...data.ends, "evidence", "documents", "confidence", "sentence", "document_ids"];
-  return action("Download as CSV", () => download(name, [header, ...pairs.map(stated), ...guesses.map((ends) => [...ends, "suggested", 0, "", "", ""])]));
-}
-
-// The pairs that have `concept` at one `end`, and the suggestions for the other end.
-function pairsOf(concept, end) {
-  const pairs = data.pairs.filter((pair) => concepts[pair.ends[end]] === concept), guesses = concept.suggested[end];
-  if (!pairs.length && !guesses.length) return [];
-  const stated = pairs.map((pair) => {
-    const { name } = concepts[pair.ends[1 - end]], { documents, confidence } = pair;
-    return { kind: "stated", values: [name, documents, confidence ?? 0], cells: () => [link(name), documents, confidence?.toFixed(2) ?? "", evidence(pair)] };
+// The `pairs` of `rows`, in the order in which the rows stand when the button is pressed.
+function csvButton(name, rows) {
+  const counts = ["evidence", "documents", "hedged", "inferred", "confidence"];
+  const header = [data.ends[0], "relation", data.ends[1], ...counts, "sentence", "document_ids", ...data.ends.map((end) => `${end}_type`)];
+  function cells(pair) {
+    const [first, second] = pair.names ?? pair.ends.map((n) => concepts[n].name);
+    return [first, pair.relation[0], second, ...counts.map((key) => pair[key]), pair.sources[0]?.text, pair.document_ids, ...pair.types];
+  }
+  return action("Download as CSV", () => {
+    const lines = [header, ...rows.flatMap((row) => row.pairs).map(cells)].map((line) => `${line.map(guarded).map(quoted).join(",")}\r\n`);
+    const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
+    make("a", { href, download: `${name.map((part) => pieces(part).join("-").slice(0, 60)).join("-")}.csv` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
   });
-  const suggested = guesses.map((name) => ({ kind: "suggested", values: [name, 0, 0], cells: () => [link(name), "–", "–", "suggested: no sentence states it"] }));
-  const other = data.ends[1 - end], both = guesses.map((name) => (end ? [name, concept.name] : [concept.name, name]));
-  return [
-    make("h3", {}, `${concept.name}${end ? `, as a ${data.ends[1]}` : ""}: ${pairs.length || "no"} stated ${other}${pairs.length === 1 ? "" : "s"}`),
-    table("pairs", [other, "documents", "confidence", "evidence"], [...stated, ...suggested], 30),
-    csvButton(concept.name, pairs, both),
-  ];
 }
+
+// A copy of several rows has a line for each, whatever the layout and whichever sentences are open.
+document.oncopy = (event) => {
+  const chosen = getSelection(), rows = [...answer.querySelectorAll("tr")].filter((row) => chosen.containsNode(row, true));
+  if (rows.length < 2 || !answer.contains(chosen.getRangeAt(0).commonAncestorContainer)) return;
+  const text = (cell) => guarded((cell.querySelector("summary") ?? cell).textContent.replace(/\s+/g, " "));
+  const cells = (row) => [...row.cells].map(text).map((own) => (own.includes('"') ? quoted(own) : own));
+  event.clipboardData.setData("text/plain", rows.map((row) => cells(row).join("\t")).join("\n"));
+  event.preventDefault();
+};
+
+// A table for each relation that has `concept` at one `end`, and the suggestions for the other end.
+function pairsOf(concept, end) {
+  const groups = new Map(), add = (relation, row) => groups.set(relation, [...groups.get(relation) ?? [], row]);
+  for (const pair of data.pairs.filter((each) => concepts[each.ends[end]] === concept)) {
+    const { name } = concepts[pair.ends[1 - end]], { documents, confidence } = pair;
+    const cells = () => [link(name), documents, confidence?.toFixed(2) ?? "", evidence(pair)];
+    add(pair.relation[end], { kind: pair.evidence, pairs: [pair], values: [name, documents, confidence ?? 0], cells });
+  }
+  // The vectors cannot tell relations apart, so a suggestion joins a table only if there is one relation.
+  const home = relations.size === 1 ? data.pairs[0].relation[end] : `suggested ${data.ends[1 - end]}s`;
+  for (const name of concept.suggested[end]) {
+    const names = end ? [name, concept.name] : [concept.name, name];
+    const pair = { names, relation: [""], types: data.ends, evidence: "suggested", documents: 0, hedged: 0, inferred: 0, sources: [] };
+    add(home, { kind: "suggested", pairs: [pair], values: [name, 0, 0], cells: () => [link(name), "–", "–", "suggested: no sentence states it"] });
+  }
+  return [...groups].flatMap(([relation, rows]) => {
+    const known = rows.filter(({ kind }) => kind !== "suggested");
+    const types = new Set((known.length ? known : rows).map(({ pairs }) => pairs[0].types[1 - end]));
+    const sizes = ["stated", "inferred", "suggested"].map((word) => [rows.filter(({ kind }) => kind === word).length, word]);
+    return [
+      make("h3", {}, `${concept.name}: ${relation}`),
+      note(sizes.filter(([size]) => size).map((own) => own.join(" ")).join(", ")),
+      table("pairs", [[...types].join(" or "), "documents", "confidence", "evidence"], rows, 30),
+      csvButton([concept.name, relation], rows),
+    ];
+  });
+}
+const relations = new Set(data.pairs.map((pair) => pair.relation[0]));
 
 function neighboursOf(rows, text) {
   const lines = neighbours(rows, text).map(([row, cosine]) => ({
@@ -116,32 +161,61 @@ function neighboursOf(rows, text) {
 function overview() {
   const own = concepts.map(() => []);
   data.pairs.forEach((pair) => own[pair.ends[0]].push(pair));
+  const other = (pair) => (relations.size > 1 ? `${pair.relation[0]}: ` : "") + concepts[pair.ends[1]].name;
   const rows = concepts.flatMap(({ name, documents }, n) => (own[n].length ? [{
+    pairs: own[n],
     values: [name, documents],
-    cells: () => [link(name), documents, own[n].slice(0, 4).map((pair) => concepts[pair.ends[1]].name).join(", ")],
+    cells: () => [link(name), documents, own[n].slice(0, 4).map(other).join(", ")],
   }] : []));
   if (!rows.length) return [make("p", { className: "offers" }, "Try: ", ...words.slice(0, 8).map(link))];
   return [
     make("h3", {}, `The best-attested ${data.ends[0]}s`),
     table("overview", [data.ends[0], "documents", `commonest ${data.ends[1]}s`], rows, 10),
-    csvButton("pairs", data.pairs),
+    csvButton(["all pairs"], rows),
   ];
 }
 
-function results(text) {
+// The concept that a question such as "symptoms of dengue" or "dengue symptoms" is about.
+function subjectOf(text) {
+  const asked = new Set(["symptom", "sign", ...pieces(data.ends[1])].map(wordKey)), parts = text.replace(/\?$/, "").split(/\s+/);
+  const isAsked = (word) => asked.has(wordKey(word)), isName = parts.map((word) => !isAsked(word) && !stop.has(word.toLowerCase()));
+  const first = isName.indexOf(true), after = parts.findIndex((word, i) => i > first && isAsked(word));
+  const name = parts.slice(first, after < 0 ? undefined : after).join(" ");
+  return parts.some(isAsked) && first >= 0 && (after < 0 || !isName.includes(true, after)) && conceptOf(name) ? name : "";
+}
+
+function results(typed) {
+  const text = (!conceptOf(typed) && subjectOf(typed)) || typed;
   const own = rowsOf(text), concept = conceptOf(text) ?? (own.length === 1 ? conceptOf(longForm(text, own)) : undefined);
   const name = own.length ? text : concept?.name;
   const rows = own.length ? own : rowsOf(name ?? "");
   const ends = concept ? [0, 1].sort((a, b) => concept.counts[b] - concept.counts[a]) : [];
-  const found = [...ends.flatMap((end) => pairsOf(concept, end)), ...(rows.length ? neighboursOf(rows, name) : [])];
+  const pairs = ends.flatMap((end) => pairsOf(concept, end)), shown = pairs.length ? concept.name : name;
+  const found = [...pairs, ...(rows.length ? neighboursOf(rows, name) : [])];
+  if (found.length && fold(shown) !== fold(typed)) found.unshift(make("p", {}, `Showing “${shown}” for “${typed}”.`));
   if (found.length) return found;
   const offers = suggestions(text).map(link);
   return [make("p", { className: "offers" }, `“${text}” is not on this page. `, offers.length ? "Did you mean: " : "", ...offers)];
 }
 
-function search() {
+function show() {
   const text = box.value.trim();
+  tables = 0;
   answer.replaceChildren(...(text ? results(text) : overview()));
 }
-box.oninput = search;
-search();
+
+// A run of keystrokes is one step of the history.
+function search(typing = false) {
+  history[typing && isTyping ? "replaceState" : "pushState"](null, "", `#${new URLSearchParams({ q: box.value })}`);
+  isTyping = typing;
+  show();
+}
+
+function restore() {
+  [box.value, isTyping] = [view().get("q") ?? "", false];
+  show();
+}
+box.oninput = () => search(true);
+box.onchange = () => { isTyping = false; };
+window.onpopstate = restore;
+restore();
