@@ -56,19 +56,19 @@ def compose(composition: Composition, trees: Sequence[Tree], leaves: State) -> T
     indices = torch.from_numpy(np.concatenate([plan.rank, *plan.picks])).to(leaves[0].device)
     rank, *picks = indices.split([len(each) for each in (plan.rank, *plan.picks)])
     vectors = []
-    post: dict[int, list[State]] = defaultdict(list)
+    waiting: dict[int, list[State]] = defaultdict(list)
     for level, (pick, needed_at) in enumerate(zip(picks, plan.needed_at, strict=True)):
         if level == 0:
             state = tuple(part.index_select(0, pick) for part in leaves)
         else:
-            joined = map(torch.cat, zip(*post.pop(level), strict=True))  # [2k, ...]
+            joined = map(torch.cat, zip(*waiting.pop(level), strict=True))  # [2k, ...]
             pairs = (part.index_select(0, pick).unflatten(0, (-1, 2)) for part in joined)
             state = composition(*pairs)  # [k, 2, ...] → [k, ...]
         vectors.append(state[0])
-        addresses, sizes = np.unique(needed_at, return_counts=True)
-        parcels = zip(*(part.split(sizes.tolist()) for part in state), strict=True)
-        for address, parcel in zip(addresses.tolist(), parcels, strict=True):
-            post[address].append(parcel)
+        levels, sizes = np.unique(needed_at, return_counts=True)
+        chunks = zip(*(part.split(sizes.tolist()) for part in state), strict=True)
+        for later, chunk in zip(levels.tolist(), chunks, strict=True):
+            waiting[later].append(chunk)
     return torch.cat(vectors).index_select(0, rank)
 
 # %% ../../nbs/compose/03_batching.ipynb #ca9f7754

@@ -9,17 +9,15 @@ __all__ = ['SHARD', 'device_table', 'as_tensor', 'weights_and_targets', 'batch_s
 # %% ../../../nbs/embedding/engine/11_torch.ipynb #ef137fb6
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.lib.mixins import NDArrayOperatorsMixin
 from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from ...core.devices import torch_threads
 from ...core.errors import InputError
-from ...core.torch_threads import torch_threads
 from .lanczos import Product
 from .row_blocks import IN_MEMORY, Collector, Spill, bands
 from .table import CELL, Table, cell_bands
@@ -127,7 +125,9 @@ class TorchTrainer:
         for number in random.permutation(len(self._shards)):
             shard = self._shards[number].to(self._device)
             own = torch.Generator(shard.device).manual_seed(int(random.integers(1 << 62)))
-            yield shard.index_select(0, torch.randperm(len(shard), generator=own, device=shard.device))
+            yield shard.index_select(
+                0, torch.randperm(len(shard), generator=own, device=shard.device)
+            )
 
     def _train(self, cells: Tensor) -> Tensor:
         batches = cells.split(self._batch)

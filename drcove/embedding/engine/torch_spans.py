@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
-from ...core.torch_threads import torch_threads
+from ...core.devices import torch_threads
 from ..default.passages import SCALE, Batch, epoch
 
 # %% ../../../nbs/embedding/engine/10_torch_spans.ipynb #e814168c
