@@ -19,7 +19,7 @@ from ..core.errors import InputError
 from ..core.files import MAX_RECORD, open_binary, read_jsonl
 from ..core.progress import progress, remark
 from ..core.storage import StrPath, atomic_file, check_output
-from .eutils import Eutils, Hits
+from .eutils import HARMLESS, Eutils, Hits
 
 # %% ../../nbs/corpus/19_pubmed.ipynb #4ff54b86
 CAP = 9_999
@@ -167,10 +167,12 @@ def download_pubmed(
     done = _resume(partial, query)
     overwrite = overwrite or (bool(done) and _is_from(out, query))
     hits = _search(client, query, _DAYS, _PMIDS)
+    if changes := "; ".join(note for note in hits.notes if not HARMLESS.fullmatch(note)):
+        raise InputError(f"PubMed would change the query ({changes}). Correct or remove that part.")
     if not hits.total:
         raise InputError(f"PubMed has no record for {query!r}. Check its spelling.")
-    if hits.ignored:
-        remark(f"PubMed did not find, and so ignored: {', '.join(hits.ignored)}.")
+    if hits.notes:
+        remark(f"PubMed says of the query: {'; '.join(hits.notes)}")
     expected = min(hits.total, limit or hits.total)
     pmids: dict[str, None] = {}
     for pmid in progress(_list(client, query, _DAYS, _PMIDS, hits), "Searching", "PMIDs", expected):

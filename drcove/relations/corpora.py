@@ -19,16 +19,21 @@ from zipfile import BadZipFile, ZipFile
 from ..core.errors import InputError
 from ..core.files import open_text
 from ..core.progress import remark
+from ..corpus.readers import articles
 from . import annotated
 from .annotated import CHEMPROT, Annotated
 
 # %% ../../nbs/relations/01_corpora.ipynb #da02edc7
 Reader = Callable[[Path], Iterator[Annotated]]
 _BY_CONTENT: dict[str, Reader] = {
-    r"\s*[^\s|]+\|t\|": annotated.read_pubtator,
-    r"\s*(<[?!][^>]*>\s*)*<collection\b": partial(annotated.read_bioc, is_xml=True),
+    r"\s*[^\s|]+\|t\|": partial(annotated.read_bioc, parse=articles.pubtator_documents),
+    r"\s*(<[?!][^>]*>\s*)*<collection\b": partial(
+        annotated.read_bioc, parse=articles.bioc_xml_documents
+    ),
     r"\s*(<[?!][^>]*>\s*)*<(document|corpus)\b[\s\S]*<sentence\b": annotated.read_ddi,
-    r'\s*[\[{][\s\S]*"passages"\s*:': partial(annotated.read_bioc, is_xml=False),
+    r'\s*[\[{][\s\S]*"passages"\s*:': partial(
+        annotated.read_bioc, parse=articles.bioc_json_documents
+    ),
 }
 
 

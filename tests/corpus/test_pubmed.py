@@ -255,9 +255,26 @@ def test_a_poorer_download_does_not_replace_a_fuller_one(pubmed, server, out):
     assert pmids(out) == list(server.days)
 
 
+@pytest.mark.parametrize(
+    ("kind", "tag", "text"),
+    [
+        ("ErrorList", "PhraseNotFound", "cholra"),
+        ("ErrorList", "FieldNotFound", "titel"),
+        ("WarningList", "PhraseIgnored", "a"),
+        ("WarningList", "QuotedPhraseNotFound", '"rice stool"'),
+        ("WarningList", "OutputMessage", "Unbalanced quotes or parentheses."),
+    ],
+)
+def test_a_changed_query_is_refused_before_any_download(pubmed, server, out, kind, tag, text):
+    server.notes = f"<{kind}><{tag}>{text}</{tag}></{kind}>"
+    status, _, error = pubmed()
+    assert (status, text in error, list(out.parent.glob("corpus*"))) == (1, True, [])
+
+
 def test_no_hits_and_ignored_words(pubmed, server):
-    server.notes = "<ErrorList><PhraseNotFound>cholra</PhraseNotFound></ErrorList>"
-    assert "ignored: cholra" in pubmed()[2]
+    server.notes = "<WarningList><PhraseIgnored>the</PhraseIgnored></WarningList>"
+    status, _, error = pubmed()
+    assert (status, "PhraseIgnored: the" in error) == (0, True)
     server.days = {}
     assert "no record for" in pubmed("--force")[2]
 

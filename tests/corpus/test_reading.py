@@ -93,6 +93,16 @@ FILES = {
         "<{0}. >\nDB  - Embase\nUI  - {0}\nTI  - {1}\nFTURL- x\nAB  - {2}\nAU  - Snow\n\n"
     ),
     "bib": each("@article{{k,\n Title = {{{{{1}}}}},\n abstract = {{{2}}},\n pmid = {0}\n}}\n"),
+    "enw": each("%0 Journal Article\n%A Snow, J\n%T {1}\n%X {2}\n%M {0}\n%~ Toy\n\n"),
+    "embase": each(
+        '"TITLE","{1}"\n"AUTHOR NAMES","A","B"\n"ABSTRACT","{2}"\n"MEDLINE PMID","{0}"\n\n'
+    ),
+    "scopus": "Scopus\nEXPORT DATE: 01 May 2024\n\n"
+    + each(
+        "Snow J.\nAUTHOR FULL NAMES: Snow, John (1)\n1\n{1}\n(1855) Toy J, 1, Cited 0 times.\n"
+        "DOI: 10.1/x\nhttps://example.org/x\n\nABSTRACT: {2}\nREFERENCES: Farr W., Air\n"
+        "(1852) Toy J\nPUBMED ID: {0}\nDOCUMENT TYPE: Article\nSOURCE: Scopus\n\n"
+    ),
     "pubtator": each("{0}|t|{1}\n{0}|a|{2}\n{0}\t0\t1\tA\tDisease\tD1\n\n"),
     "bioc-xml": "<collection><source>Toy</source>"
     + each(
@@ -147,7 +157,9 @@ def test_every_format_gives_the_same_documents_under_any_name(save, kind, how):
         assert list(read_corpus(save(SAVES[how](FILES[kind]), name))) == EXPECTED
 
 
-@pytest.mark.parametrize("kind", ["nbib", "txt", "csv", "tsv", "ris", "wos", "ovid", "bib"])
+@pytest.mark.parametrize(
+    "kind", ["nbib", "txt", "csv", "tsv", "ris", "wos", "ovid", "bib", "enw", "embase", "scopus"]
+)
 def test_a_title_above_the_records(save, kind):
     assert list(read_corpus(save("My search, March\n\n" + FILES[kind]))) == EXPECTED
 
@@ -178,6 +190,24 @@ def test_a_title_above_the_records(save, kind):
             ["CO2  up"],
         ),
         ("c.ris", "TY  - JOUR\nAB  - One.\nAB  - Two.\nER  - \n", ["One. Two."]),
+        (
+            "c.ris",
+            "TY  - JOUR\nAB  - One.\nMI  - in two\nER  - in three\nfour.\nKW  - a b\nER  - \n",
+            ["One. MI - in two ER - in three four."],
+        ),
+        ("c.ris", "TY  - JOUR\nAB  - One.\nU2  - a b\nPM  - 1\nER  - \n", ["One."]),
+        (
+            "c.bib",
+            r"@misc{k, abstract = {{\textless}5 {\textgreater}6 {\textbeta} {\textDelta} \mbox{a}"
+            r" \textup{b} \href{x_y}{c} {\it d} \unheard{e} ward #2}}",
+            ["<5 >6 β Δ a b c d e ward #2"],
+        ),
+        (
+            "c.bib",
+            '@string{D = "Flu"}\n@misc{k,\n title = d # " in " # {town}, % mine\n year = 1,\n'
+            " % checked, n = 5\n % abstract = {Old.},\n abstract = {In 5\n % of all.}\n}",
+            ["Flu in town\nIn 5 % of all."],
+        ),
         ("c.bib", "@misc{k,\n abstract = {5% of \\emph{all} cost $9}}", ["5% of all cost $9"]),
     ],
 )
@@ -284,7 +314,7 @@ def test_two_databases_copies_of_an_article_keep_its_id(save):
 
 @pytest.mark.parametrize("kind", FILES)
 def test_a_pmid_is_known_only_where_the_file_says_so(save, kind):
-    known = kind not in ("ris", "ovid", "bioc", "bioc-xml")
+    known = kind not in ("ris", "ovid", "enw", "bioc", "bioc-xml")
     assert [each.pmid for each in read_corpus(save(FILES[kind]))] == [
         each.id * known for each in EXPECTED
     ]
@@ -378,7 +408,7 @@ BAD = [
     ("TY  - JOUR\nTI  - A\nTY  - JOUR\nTI  - B\nER  - \n", "line 1: this record is cut off"),
     (FILES["bib"][:-20], "this entry is cut off"),
     (FILES["wos"][:150], "this record is cut off"),
-    (FILES["bioc"][:-9], "not valid BioC JSON"),
+    (FILES["bioc"][:-9], "not valid BioC"),
     (FILES["pubtator"] + "Some prose.", "no PubTator line"),
     (
         FILES["txt"]
@@ -386,13 +416,13 @@ BAD = [
         .replace("Prose. " * 40, "Conflict of", 1),
         "no part of a PubMed",
     ),
-    ("Scopus\nEXPORT DATE: 1 May\n\nSnow J.\nCholera\n\nABSTRACT: Water.\n", "Scopus"),
-    ("%0 Journal Article\n%T Cholera\n", "EndNote"),
+    (FILES["scopus"][:-30], r"line \d+: this record is cut off"),
+    (FILES["scopus"].replace("SOURCE: Scopus", "", 1), "line 1: this is not one whole record"),
     ("<1>\nTitle\n  Cholera\nAbstract\n  Water.\n", "Ovid"),
     ("Record #1 of 1\nID: CN-1\nAU: Snow J\nTI: Cholera\nAB: Water.\n", "tagged export"),
     ("RT Journal Article\nA1 Snow J\nT1 Cholera\nAB Water.\n", "tagged export"),
     ("Cholera\nAuthors: Snow J\nAbstract: Water.\n\n" * 2, "tagged export"),
-    ('"TITLE","Cholera"\n"ABSTRACT","Water."\n', "one field to a row"),
+    ('"TITLE","Cholera"\n"ABSTRACT","Wat', "line 1: this record is cut off"),
     ("2 2\nfever 0.9 0.1\nrash 0.2 0.7\n", "word vectors"),
 ]
 

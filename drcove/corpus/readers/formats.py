@@ -9,6 +9,7 @@ __all__ = ['Test', 'FORMATS', 'Format', 'suffix_of', 'format_of', 'read_records'
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ FORMATS = [
     Format(
         "BioC JSON",
         _has(r"\A\s*[\[{]", r'(?<!\\)"passages"\s*:\s*\[\s*\{'),
-        articles.read_bioc_json,
+        partial(articles.read_passages, articles.bioc_json_documents),
     ),
     Format("JSON Lines", _has(r'\A\s*\{ *"'), records.read_json_records),
     Format(
@@ -90,7 +91,11 @@ FORMATS = [
         revises=True,
     ),
     Format("PubMed Central XML (JATS)", _root("article|pmc-articleset"), articles.read_jats),
-    Format("BioC XML", _root("collection"), articles.read_bioc_xml),
+    Format(
+        "BioC XML",
+        _root("collection"),
+        partial(articles.read_passages, articles.bioc_xml_documents),
+    ),
     Format(
         "XML, but not PubMed articles, JATS or BioC",
         lambda name, head: (
@@ -118,8 +123,8 @@ FORMATS = [
     ),
     Format(
         "Embase's CSV with one field to a row",
-        _has(r'^"?TITLE"?[,;\t]', r'^"?(ABSTRACT|AUTHOR NAMES|SOURCE)"?[,;\t]'),
-        advice="Export it with fields by column, or as RIS.",
+        _has(f"^{exports.EMBASE_TITLE}", r'^"?(ABSTRACT|AUTHOR NAMES|SOURCE)"?[,;\t]'),
+        exports.read_embase_rows,
     ),
     Format("CSV or TSV", _named(".csv", ".tsv"), records.read_table_records),
     Format("CSV or TSV", _header(records.is_pubmed_csv), records.read_table_records),
@@ -141,7 +146,7 @@ FORMATS += [
     Format(
         "PubTator",
         _has(r"^([^\s|]+)\|t\|.*\s+\1(\|a\||\t)|\A\s*\d+\|[ta]\|"),
-        articles.read_pubtator,
+        partial(articles.read_passages, articles.pubtator_documents),
     ),
     Format("a list of PMIDs, with no abstracts", _has(r"\A\s*\d[\d\s]*\Z"), advice=WHICH_EXPORT),
     Format(
@@ -156,11 +161,9 @@ FORMATS += [
         revises=True,
     ),
     Format(
-        "Scopus's plain text export",
-        _has(r"\A\s*Scopus\s+EXPORT DATE:|^SOURCE: Scopus *$"),
-        advice=_AS_RIS,
+        "Scopus text", _has(r"\A\s*Scopus\s+EXPORT DATE|^SOURCE: Scopus *$"), exports.read_scopus
     ),
-    Format("EndNote's tagged export", _has(r"^%0 [A-Z]"), advice=_AS_RIS),
+    Format("EndNote's tagged export", _has(r"^%0 [A-Z]"), exports.read_endnote),
     Format(
         "Ovid's export with long labels",
         _has(rf"^{exports.OVID_NUMBER}", r"^(Title|Abstract)\b"),

@@ -14,7 +14,7 @@ from Bio import Medline
 from ...core.errors import InputError
 from ...core.files import MAX_RECORD, read_lines, too_long
 from ...core.storage import StrPath
-from .records import Record, paragraphs
+from .records import Record, cut_off, paragraphs
 
 # %% ../../../nbs/corpus/readers/03_pubmed_text.ipynb #69a8c973
 _FIELD = re.compile(r"(?=.{4}-)[A-Z][A-Z0-9]+ *-( |$)")
@@ -47,10 +47,6 @@ def _medline_entries(path: StrPath) -> Iterator[tuple[int, list[str]]]:
         yield start, lines
 
 # %% ../../../nbs/corpus/readers/03_pubmed_text.ipynb #ad332df4
-def _cut_off(path: StrPath, line: int) -> InputError:
-    return InputError(f"{path}, line {line}: this record is cut off. Export the file again.")
-
-
 def read_medline(path: StrPath) -> Iterator[Record]:
     """The records of a MEDLINE or .nbib file."""
     closes_records, unfinished = False, 0
@@ -67,7 +63,7 @@ def read_medline(path: StrPath) -> Iterator[Record]:
         pmid = fields.get("PMID", "")
         yield Record(pmid or fields["PMC"], title, abstract, start, pmid=pmid)
     if closes_records and unfinished:
-        raise _cut_off(path, unfinished)
+        raise cut_off(path, unfinished)
 
 # %% ../../../nbs/corpus/readers/03_pubmed_text.ipynb #7a07bc29
 _PMID_LINE = re.compile(r"^PMID: (\d+)( +\[[^\n]*\])? *$", re.MULTILINE)
@@ -140,16 +136,16 @@ def read_abstract_text(path: StrPath) -> Iterator[Record]:
                     "parts. Export the file again."
                 )
             if any(_starts_another(text) for _, text in blocks[1:]):
-                raise _cut_off(path, blocks[0][0])
+                raise cut_off(path, blocks[0][0])
             title, abstract = _title_and_abstract([text for _, text in blocks])
             yield Record(pmid[1], title, abstract, blocks[0][0], pmid=pmid[1])
             blocks = []
         else:
             blocks.append((number, block))
             if len(blocks) > 1000:
-                raise _cut_off(path, blocks[0][0])
+                raise cut_off(path, blocks[0][0])
     if unfinished := _from_start(blocks):
-        raise _cut_off(path, unfinished[0][0])
+        raise cut_off(path, unfinished[0][0])
     _check_gap(path, blocks)
 
 # %% ../../../nbs/corpus/readers/03_pubmed_text.ipynb #61443de3
