@@ -23,12 +23,10 @@ from ..vectors.queries import unit
 from ..vectors.word_vectors import WordVectors
 
 # %% ../../nbs/queries/00_explain.ipynb #7128ac14
-def shared_contexts(first: csr_array, second: csr_array, keep: int) -> list[list[int]]:
-    """For each row of the two matrices, the `keep` columns that are strongest in both."""
-    both = first.minimum(second)
-    cuts = both.indptr[1:-1]
-    rows = zip(np.split(both.indices, cuts), np.split(both.data, cuts), strict=True)
-    return [columns[np.lexsort((columns, -s))[:keep]].tolist() for columns, s in rows]
+def shared_contexts(first: np.ndarray, second: np.ndarray, keep: int) -> list[int]:
+    """The `keep` columns that are strongest in both rows of weights."""
+    s = np.minimum(first, second)
+    return [int(column) for column in np.argsort(-s, kind="stable")[:keep] if s[column] > 0]
 
 # %% ../../nbs/queries/00_explain.ipynb #bdac49e0
 def _keys(term: str) -> list[str]:
@@ -95,9 +93,8 @@ def explanation(
 ) -> Explanation:
     """The evidence for the closeness of two words or phrases."""
     rows = vectors.rows(first), vectors.rows(second)
-    a, b = (csr_array(contexts[own].sum(axis=0)[None]) for own in rows)
-    (shared,) = shared_contexts(a, b, keep=8)
-    weights = {vectors.words[c]: (float(a[0, c]), float(b[0, c])) for c in shared}
+    a, b = (contexts[own].sum(axis=0) for own in rows)
+    weights = {vectors.words[c]: (float(a[c]), float(b[c])) for c in shared_contexts(a, b, keep=8)}
     cosine = vectors.similarity(first, second)
     others = np.delete(vectors.units @ unit(vectors[first]), rows[0] + rows[1])
     rank = 1 + int((others > cosine).sum())

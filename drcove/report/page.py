@@ -21,13 +21,14 @@ from matplotlib.figure import Figure
 
 from ..core.errors import InputError
 from ..core.storage import StrPath, atomic_file, check_output
+from ..embedding.fitted import Fitted
 from ..embedding.model import DRCoVe
 from ..knowledge.pairs import with_concepts
 from .contents import entry_data, pair_data
 from ..vectors.plots import plot_loss, plot_map, plot_spectrum, plot_triplets
 
 # %% ../../nbs/report/01_page.ipynb #20013908
-def _about(model: DRCoVe, limit: int) -> str:
+def _about(model: Fitted, limit: int) -> str:
     entries, (first, second) = model.learned.vocabulary, model.triplets.ends
     words, pairs = len(model.W), len(model.triplets.by_pair())
     terms = range(words, len(entries))
@@ -55,33 +56,27 @@ def _image(figure: Figure, caption: str) -> str:
     return f"<figure>{picture}<figcaption>{text}</figcaption></figure>"
 
 
-def _pictures(model: DRCoVe, words: Sequence[str] | None) -> str:
+def _pictures(model: Fitted, words: Sequence[str] | None) -> str:
     vectors, triplets, groups = model.vectors, with_concepts(model.triplets), {}
     for end, field in zip(model.triplets.ends, ("disease_concept", "symptom_concept"), strict=True):
         names = Counter(getattr(triplet, field) for triplet in triplets).most_common(100)
         groups[end] = [name for name, _ in names if name in vectors][:12]
     chosen = words or (groups if min(map(len, groups.values())) > 1 else vectors.words[:30])
-    parts = []
+    html = ""
     if triplets:
         caption = "The best-attested pairs. A thicker line means more documents."
-        parts.append(_image(plot_triplets(model.triplets), caption))
+        html += _image(plot_triplets(model.triplets), caption)
     if words or len(vectors) > 2:
         caption = "A map of terms. Those that are far apart are used differently."
-        parts.append(_image(plot_map(vectors, chosen), caption))
-    return "<h2>Pictures</h2>" * bool(parts) + "".join(parts)
-
-
-def _training(model: DRCoVe) -> str:
-    loss = model.losses and _image(plot_loss(model.losses), "The loss in each epoch of training.")
-    caption = "How evenly the vectors use their dimensions."
-    return _image(plot_spectrum(model.vectors), caption) + (loss or "")
+        html += _image(plot_map(vectors, chosen), caption)
+    return html and f"<h2>Pictures</h2>{html}"
 
 # %% ../../nbs/report/01_page.ipynb #78f9c673
 def _asset(name: str) -> str:
     return files("drcove.report").joinpath("assets", name).read_text(encoding="utf-8")
 
 
-def _page(model: DRCoVe, words: Sequence[str] | None, limit: int) -> str:
+def _page(model: Fitted, words: Sequence[str] | None, limit: int) -> str:
     script, pictures = _asset("search.js") + _asset("view.js"), _pictures(model, words)
     data = json.dumps(entry_data(model, limit) | pair_data(model, limit), separators=(",", ":"))
     return Template(_asset("page.html")).substitute(
@@ -91,14 +86,15 @@ def _page(model: DRCoVe, words: Sequence[str] | None, limit: int) -> str:
         about=escape(_about(model, limit)),
         pictures=pictures,
         settings=model._repr_html_(),
-        training=_training(model),
+        spectrum=_image(plot_spectrum(model.vectors), "How evenly the dimensions are used."),
+        loss=_image(plot_loss(model.losses), "The loss in each epoch.") if model.losses else "",
         data=data.replace("<", "\\u003c"),
         script=script,
     )
 
 # %% ../../nbs/report/01_page.ipynb #3918f2fb
 def write_report(
-    model: DRCoVe,
+    model: DRCoVe | Fitted,
     path: StrPath,
     words: Sequence[str] | None = None,
     limit: int = 30_000,
@@ -124,6 +120,6 @@ def write_report(
     check_output(path, overwrite)
     if limit < 2:
         raise InputError(f"limit is {limit}. Give at least 2.")
-    page = _page(model, words, limit)
+    page = _page(model if isinstance(model, Fitted) else model._fitted, words, limit)
     with atomic_file(path, overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8", newline="\n")

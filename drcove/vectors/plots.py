@@ -8,7 +8,7 @@ __all__ = ['Picture', 'plot_loss', 'plot_spectrum', 'plot_map', 'plot_triplets']
 # %% ../../nbs/vectors/08_plots.ipynb #797c3147
 import io
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -35,28 +35,26 @@ class Picture(Figure):
         return image.getvalue()
 
 # %% ../../nbs/vectors/08_plots.ipynb #d18da39d
-def plot_loss(losses: Sequence[float]) -> Figure:
-    """The mean loss of each epoch, from `model.losses`."""
-    figure = Picture(6, 2.6)
-    axes = figure.subplots()
-    axes.plot(range(1, len(losses) + 1), losses, marker=".")
-    axes.set(xlabel="epoch", ylabel="mean loss")
+def _series(kind: str, values: Sized, xlabel: str, ylabel: str, **style: str) -> Figure:
+    axes = (figure := Picture(6, 2.6)).subplots()
+    getattr(axes, kind)(range(1, len(values) + 1), values, **style)
+    axes.set(xlabel=xlabel, ylabel=ylabel)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     return figure
+
+
+def plot_loss(losses: Sequence[float]) -> Figure:
+    """The mean loss of each epoch, from `model.losses`."""
+    return _series("plot", losses, "epoch", "mean loss", marker=".")
 
 # %% ../../nbs/vectors/08_plots.ipynb #809f9b36
 def plot_spectrum(vectors: WordVectors) -> Figure:
     """The share of variance on each principal axis, largest first."""
     X = vectors.units - vectors.units.mean(axis=0)
     variances = np.linalg.eigvalsh(X.T @ X)[::-1].clip(0)
-    figure = Picture(6, 2.6)
-    axes = figure.subplots()
-    axes.bar(range(1, len(variances) + 1), 100 * variances / (variances.sum() or 1))
-    axes.set(xlabel="principal axis", ylabel="share of variance (%)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
+    shares = 100 * variances / (variances.sum() or 1)
+    return _series("bar", shares, "principal axis", "share of variance (%)")
 
 # %% ../../nbs/vectors/08_plots.ipynb #71395537
 def _label_points(figure: Picture, points: np.ndarray, names: Sequence[str]) -> None:

@@ -189,7 +189,8 @@ function results(typed) {
   const own = rowsOf(text), concept = conceptOf(text) ?? (own.length === 1 ? conceptOf(longForm(text, own)) : undefined);
   const name = own.length ? text : concept?.name;
   const rows = own.length ? own : rowsOf(name ?? "");
-  const ends = concept ? [0, 1].sort((a, b) => concept.counts[b] - concept.counts[a]) : [];
+  const weight = (end) => data.pairs.reduce((sum, pair) => sum + (concepts[pair.ends[end]] === concept) * pair.documents, 0);
+  const ends = concept ? [0, 1].sort((a, b) => weight(b) - weight(a)) : [];
   const pairs = ends.flatMap((end) => pairsOf(concept, end)), shown = pairs.length ? concept.name : name;
   const found = [...pairs, ...(rows.length ? neighboursOf(rows, name) : [])];
   if (found.length && fold(shown) !== fold(typed)) found.unshift(make("p", {}, `Showing “${shown}” for “${typed}”.`));
