@@ -147,8 +147,9 @@ class DRCoVe(TransformerMixin, Estimator):
 
         Returns
         -------
-        A table, best first. `evidence` is stated or suggested, `documents` counts those that
-        state the pair, and `together` those that name both.
+        A table, best first, with a row for each `relation` from the query to a term. `evidence`
+        is stated, inferred (from two sentences) or suggested (by the vectors). `documents`
+        counts those that have the pair, and `together` those that name both.
 
         Examples
         --------
