@@ -12,7 +12,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-import tarfile
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -114,15 +113,12 @@ def fetch_wordnet() -> None:
     pooch.get_logger().setLevel("WARNING")
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            download = pooch.retrieve(_WORDNET_URL, _WORDNET_SHA256, path=scratch)
+            files = pooch.retrieve(_WORDNET_URL, _WORDNET_SHA256, None, scratch, pooch.Untar())
         except (OSError, ValueError):
             raise InputError(
                 f"Could not download {_WORDNET_URL}. Install the system package wordnet-base, "
                 f"or put {' and '.join(_WORDNET_FILES)} in {_WORDNET_FOLDERS[-1]}."
             ) from None
-        with tarfile.open(download) as archive:
-            for member in archive:
-                name = Path(member.name).name
-                if name in _WORDNET_FILES and (content := archive.extractfile(member)):
-                    with atomic_file(_WORDNET_FOLDERS[-1] / name, overwrite=True) as target:
-                        target.write_bytes(content.read())
+        for file in (Path(name) for name in files if Path(name).name in _WORDNET_FILES):
+            with atomic_file(_WORDNET_FOLDERS[-1] / file.name, overwrite=True) as target:
+                shutil.copyfile(file, target)

@@ -21,8 +21,8 @@ from urllib.request import urlopen
 from xml.etree.ElementTree import ParseError, fromstring
 
 from ..core.errors import InputError
-from .readers.pubmed_xml import parse_pubmed_xml
 from .readers.records import Record
+from .readers.xml import parse_pubmed_xml
 
 # %% ../../nbs/corpus/18_eutils.ipynb #96bddcdf
 class Hits(NamedTuple):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ...core.errors import InputError
 from ...core.files import open_text
 from ...core.tables import find_header
-from . import articles, exports, pubmed_text, pubmed_xml, records
+from . import articles, exports, pubmed_text, records, xml
 from .records import ID_NAMES, TEXT_NAMES, TITLE_NAMES, WHICH_EXPORT, Record
 
 # %% ../../../nbs/corpus/readers/06_formats.ipynb #5e328a40
@@ -87,7 +87,7 @@ FORMATS = [
     Format(
         "PubMed XML",
         _root(r"(Pubmed(Book)?Article|MedlineCitation|BookDocument)(Set)?"),
-        pubmed_xml.read_pubmed_xml,
+        xml.read_pubmed_xml,
         revises=True,
     ),
     Format("PubMed Central XML (JATS)", _root("article|pmc-articleset"), articles.read_jats),

@@ -6,7 +6,6 @@
 __all__ = ['Result', 'stage_name', 'Stages', 'open_stages']
 
 # %% ../../../nbs/embedding/engine/02_stages.ipynb #4488e383
-import hashlib
 import json
 import shutil
 import tempfile
@@ -20,6 +19,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
+from xxhash import xxh3_128
 
 from ...core.errors import InputError
 from ...core.storage import MANIFEST, StrPath, checksum
@@ -27,19 +27,19 @@ from ...core.storage import MANIFEST, StrPath, checksum
 # %% ../../../nbs/embedding/engine/02_stages.ipynb #7af61060
 @cache
 def _source() -> bytes:
-    digest = hashlib.sha256()
+    digest = xxh3_128()
     for path in sorted(Path(str(files("drcove"))).rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.digest()
 
 
 def _name(stage: str, inputs: Iterable[Any]) -> str:
-    digest = hashlib.sha256(_source())
+    digest = xxh3_128(_source())
     for each in inputs:
         if isinstance(each, np.ndarray):
             each = repr((each.shape, each.dtype)).encode() + each.tobytes()
-        digest.update(hashlib.sha256(each if type(each) is bytes else repr(each).encode()).digest())
-    return f"{stage}-{digest.hexdigest()[:32]}"
+        digest.update(xxh3_128(each if type(each) is bytes else repr(each).encode()).digest())
+    return f"{stage}-{digest.hexdigest()}"
 
 
 def stage_name(stage: str, *inputs: object) -> str:
