@@ -85,12 +85,16 @@ def _glove(peer: Peer, tokens: Tokens, seed: int, work: Path, binaries: Path) ->
     return stanford.trained_vectors(work)
 
 
-def train_peer(peer: Peer, tokens: Tokens, seed: int, binaries: Path | None = None) -> Trained:
-    """Train on one thread, so that a seed repeats. The result is cached by corpus and settings."""
+def cache_file(peer: Peer, tokens: Tokens, seed: int) -> Path:
+    """Where a peer's vectors for this corpus are kept."""
     seed = 0 if peer.family == "hyperhyper" else seed  # it draws nothing at random
     key = hashlib.sha256(repr((peer, seed, tokens)).encode()).hexdigest()[:16]
-    cached = pooch.os_cache("drcove") / "peers" / f"{key}.npz"
-    if not cached.exists():
+    return pooch.os_cache("drcove") / "peers" / f"{key}.npz"
+
+
+def train_peer(peer: Peer, tokens: Tokens, seed: int, binaries: Path | None = None) -> Trained:
+    """Train on one thread, so that a seed repeats. The result is cached by corpus and settings."""
+    if not (cached := cache_file(peer, tokens, seed)).exists():
         with tempfile.TemporaryDirectory() as work:
             if peer.family.startswith(GENSIM):
                 words, matrix = _gensim(peer, tokens, seed)

@@ -3,17 +3,28 @@
 import argparse
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from benchmarks.common import BENCH_SIZE, RESULTS, bench_corpus, bench_file, save_json, tokens_of
-from benchmarks.peers import ENCODER, GENSIM, GRID, Encoder, Peer, Tokens, train_peer, with_idf
+from benchmarks.peers import (
+    ENCODER,
+    GENSIM,
+    GRID,
+    Encoder,
+    Peer,
+    Tokens,
+    cache_file,
+    train_peer,
+    with_idf,
+)
 from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.reading import read_corpus
@@ -22,15 +33,15 @@ from drcove.embedding.model import DRCoVe
 from drcove.evaluation.data import data_file
 from drcove.evaluation.retrieval import Ranker, score_retrieval
 from drcove.evaluation.scores import Scores, average
-from drcove.evaluation.sets import Half, in_half, symptom_set
+from drcove.evaluation.sets import Half, in_half, similarity_set, symptom_set
 from drcove.evaluation.suite import HEADLINES, TASKS, evaluate, score_set
 from drcove.evaluation.term_sets import abbreviation_set, drug_links, ehr_pairs, synonym_links
 from drcove.queries.related import Relations, measures
 from drcove.vectors.word_vectors import WordVectors
 
-Runs = dict[str, WordVectors]  # by "name/seed"
+Runs = dict[str, WordVectors]
 Variants = dict[str, dict[str, Any]]
-SEEDS = (0, 1, 2)
+SEEDS: Variants = {f"default, seed {seed}": {"seed": seed} for seed in (1, 2)}
 MAIN: Variants = {"default": {}, "no training": {"epochs": 0}, "no triplets": {"pull": 0}}
 PRIOR: Variants = {"with MiniLM as prior": {"prior": ENCODER}}
 ABLATIONS: Variants = {
@@ -49,54 +60,77 @@ PAPER_STEPS: Variants = {
 }
 CONTENDERS = [GRID[i] for i in (0, 3, 7, 12)]  # the bench corpus's leaders on the dev halves
 RANKINGS = {"related": "score", "co-occurrence": "together", "frequency": "frequency"}
+WORD_SETS = (*HEADLINES["general"], *HEADLINES["biomedical"])
+
+
+def in_two_processes(*jobs: Callable[[], Any]) -> list[Any]:
+    return Parallel(n_jobs=2)(delayed(job)() for job in jobs)
 
 
 def _rank(relations: Relations, by: str, queries: list[str], answers: list[str]) -> np.ndarray:
     return measures(relations, queries, answers)[by]
 
 
-def ours(
-    documents: list[Document], plans: list[tuple[Variants, int]]
-) -> tuple[Runs, dict[str, Ranker]]:
-    """Each variant of each plan with that plan's seed, and the default's other rankings."""
+def exported(vectors: WordVectors) -> WordVectors:
+    """The vectors as someone has them who was given only a word2vec file."""
+    with tempfile.TemporaryDirectory() as folder:
+        vectors.export(path := Path(folder, "vectors.bin"), "word2vec-binary")
+        return WordVectors.load(path)
+
+
+def ours(documents: list[Document], variants: Variants) -> tuple[Runs, dict[str, Ranker]]:
+    """Each variant, trained with shared stages, and the default's other rankings."""
     runs: Runs = {}
     rankers: dict[str, Ranker] = {}
     with tempfile.TemporaryDirectory() as stages:
-        for variants, seed in plans:
-            for name, options in variants.items():
-                model = DRCoVe(**options, seed=seed, stages=stages, threads=1).fit(documents)
-                runs[f"{name}/{seed}"] = model.vectors
-                if name == "default":
-                    own = Relations(model.vectors, model.triplets, model.learned.holders)
-                    rankers |= {f"{n}/{seed}": partial(_rank, own, k) for n, k in RANKINGS.items()}
+        for name, options in variants.items():
+            model = DRCoVe(**options, stages=stages, threads=1).fit(documents)
+            runs[name] = model.vectors
+            if name == "default":
+                runs["default, exported"] = exported(model.vectors)
+                own = Relations(model.vectors, model.triplets, model.learned.holders)
+                rankers = {ranking: partial(_rank, own, by) for ranking, by in RANKINGS.items()}
     return runs, rankers
 
 
-def theirs(tokens: Tokens, peers: Iterable[Peer], glove: Path | None = None) -> Runs:
-    """Each peer's vectors, as trained and centred."""
+@dataclass(frozen=True)
+class Choice:
+    """Which peers to compare with, as the command's options say."""
+
+    peers: Sequence[str] = ("",)
+    cached: bool = False
+    glove: Path | None = None
+
+    def allows(self, peer: Peer, tokens: Tokens) -> bool:
+        can_train = not self.cached and (peer.family != "GloVe" or self.glove is not None)
+        is_named = peer.name.startswith(tuple(self.peers))
+        return is_named and (can_train or cache_file(peer, tokens, 0).exists())
+
+
+def theirs(tokens: Tokens, peers: Iterable[Peer], choice: Choice) -> Runs:
+    """Each chosen peer's vectors, as trained and centred."""
     runs = {}
     for peer in peers:
-        if peer.family == "GloVe" and glove is None:
-            print(f"Left out, for lack of --glove: {peer.name}")
+        if not choice.allows(peer, tokens):
+            print(f"Left out: {peer.name}")
             continue
-        words, matrix = train_peer(peer, tokens, 0, glove)
-        runs[f"{peer.name}/0"] = with_idf(words, matrix, tokens)
-        runs[f"{peer.name}, centred/0"] = with_idf(words, matrix - matrix.mean(axis=0), tokens)
+        words, matrix = train_peer(peer, tokens, 0, choice.glove)
+        runs[peer.name] = plain = with_idf(words, matrix, tokens)
+        runs[f"{peer.name}, centred"] = WordVectors(words, matrix - matrix.mean(0), plain.facts)
     return runs
 
 
-def encoded(default: WordVectors) -> Runs:
-    """The encoder's vector for each word of the corpus, and for each whole term of the sets."""
-    links = [*(pair[:2] for pair in ehr_pairs()), *synonym_links(), *drug_links()]
+def encoded() -> Runs:
+    """The encoder's own vector for each whole term of the sets.
+
+    It also gets their words, because a term is shared only if every model knows those.
+    """
+    links = [*ehr_pairs(), *synonym_links(), *drug_links()]
     links += [link for name in TASKS["symptoms"] for link in symptom_set(name)]
-    terms = [term for link in links for term in link if default.word_rows(term)]
-    entries = list(dict.fromkeys([*(word for word in default if " " not in word), *terms]))
-    return {"MiniLM/0": WordVectors(entries, Encoder().embed(entries))}
-
-
-def _by_name(scores: Scores) -> Scores:
-    names = [column.rpartition("/")[0] for column in scores.draws]
-    return replace(scores, draws=scores.draws.T.groupby(names, sort=False).mean().T)
+    links += [pair for name in WORD_SETS for pair in similarity_set(name)]
+    terms = {term for first, second, *_ in links for term in (first, second)}
+    entries = sorted(terms.union(*tokens_of(Document(term, term) for term in terms)))
+    return {"MiniLM": WordVectors(entries, Encoder().embed(entries))}
 
 
 def common_synonyms(tokens: Tokens) -> list[tuple[str, str]]:
@@ -115,19 +149,7 @@ def common_synonyms(tokens: Tokens) -> list[tuple[str, str]]:
     return synonym_links(lambda mention: counts[tuple(tokenize(mention))] >= 5)
 
 
-def score(
-    runs: Runs, rankers: dict[str, Ranker], tokens: Tokens, half: Half, titles: bool
-) -> dict[str, Scores]:
-    """Scores by set and by headline, each the mean over a model's seeds."""
-    names = [*HEADLINES["general"], *HEADLINES["biomedical"], *TASKS["terms"]]
-    found = {name: score_set(runs, name, half) for name in names}
-    found["all synonyms"] = replace(found["synonyms"], dataset="all synonyms")
-    found["synonyms"] = score_retrieval(runs, common_synonyms(tokens), "synonyms", half)
-    for name in TASKS["symptoms"]:
-        found[name] = score_retrieval(runs, symptom_set(name), name, half, others=rankers)
-    if titles:  # the encoder reads whole texts in `benchmarks.documents`
-        found["titles"] = score_set({n: runs[n] for n in runs if n != "MiniLM/0"}, "titles", half)
-    scores = {name: _by_name(each) for name, each in found.items()}
+def with_headlines(scores: dict[str, Scores]) -> dict[str, Scores]:
     scores |= {name: average(name, [scores[s] for s in sets]) for name, sets in HEADLINES.items()}
     models = scores["drugs"].draws.columns
     four = [scores[name] for name in (*TASKS["terms"], "symptoms")]
@@ -135,8 +157,26 @@ def score(
     return scores | {"four term measures": average("four term measures", four, by_items=False)}
 
 
-def best_gensim(scores: Scores) -> str:
-    return max((name for name in scores.draws if name.startswith(GENSIM)), key=scores.__getitem__)
+def on_shared_items(
+    runs: Runs, rankers: dict[str, Ranker], synonyms: list[tuple[str, str]], half: Half
+) -> dict[str, Scores]:
+    """Scores on the items whose words every model knows."""
+    scores = {name: score_set(runs, name, half) for name in (*WORD_SETS, "EHR-RelB", "drugs")}
+    scores["synonyms"] = score_retrieval(runs, synonyms, "synonyms", half)
+    for name in TASKS["symptoms"]:
+        scores[name] = score_retrieval(runs, symptom_set(name), name, half, others=rankers)
+    return with_headlines(scores)
+
+
+def on_all_items(runs: Runs, half: Half) -> dict[str, Scores]:
+    """Scores on whole sets, with a middling cosine for what a model cannot look up."""
+    names = [*WORD_SETS, *TASKS["terms"], *HEADLINES["symptoms"]]
+    return with_headlines({name: score_set(runs, name, half, "all") for name in names})
+
+
+def best_gensim(scores: Scores) -> str | None:
+    names = (name for name in scores.draws if name.startswith(GENSIM))
+    return max(names, key=scores.__getitem__, default=None)
 
 
 def summary(scores: dict[str, Scores], corpus: str) -> pd.DataFrame:
@@ -147,35 +187,47 @@ def summary(scores: dict[str, Scores], corpus: str) -> pd.DataFrame:
         leads = [each.difference("default", model) for model in frame["model"]]
         frame[["lead", "lead_low", "lead_high"]] = leads
         frame["best_gensim"] = frame["model"] == best_gensim(each)
-        is_headline = name not in (*HEADLINES["general"], *HEADLINES["biomedical"])
+        is_headline = name not in WORD_SETS
         frames.append(frame[frame["best_gensim"] | (frame["model"] == "default") | is_headline])
     return pd.concat(frames).round(4)
 
 
-def bench(glove: Path | None) -> None:
-    documents, variants = list(bench_corpus()), MAIN | PRIOR | ABLATIONS
-    runs, rankers = ours(documents, [*((variants, seed) for seed in SEEDS), (PAPER_STEPS, 0)])
-    runs |= theirs(tokens := tokens_of(documents), GRID, glove) | encoded(runs["default/0"])
-    scores = score(runs, rankers, tokens, "test", titles=True)
-    summary(scores, "bench").to_csv(RESULTS / "quality-bench.csv", index=False)
+def bench(documents: list[Document], choice: Choice) -> None:
+    groups = [MAIN | ABLATIONS, PAPER_STEPS, SEEDS | PRIOR]
+    *fits, encoder = in_two_processes(*(partial(ours, documents, each) for each in groups), encoded)
+    tokens, rankers = tokens_of(documents), fits[0][1]
+    runs = {name: vectors for own, _ in fits for name, vectors in own.items()}
+    runs |= theirs(tokens, GRID, choice)
+    whole, titles, shared = in_two_processes(
+        partial(on_all_items, runs | encoder, "test"),
+        partial(score_set, runs, "titles", "test"),  # the encoder's is in `benchmarks.documents`
+        partial(on_shared_items, runs | encoder, rankers, common_synonyms(tokens), "test"),
+    )
+    for scores, file in [(shared, "quality-bench.csv"), (whole, "quality-all.csv")]:
+        summary(scores | {"titles": titles}, "bench").to_csv(RESULTS / file, index=False)
 
-    shown = ["default", "paper", "glove", *sorted({best_gensim(scores[n]) for n in HEADLINES})]
-    rest = evaluate({name: runs[f"{name}/0"] for name in shown}, ["categories", "classification"])
-    frames = [scores.to_frame() for scores in rest.values()]
+    leaders = {name for each in HEADLINES if (name := best_gensim(shared[each]))}
+    shown = {name: runs[name] for name in ("default", "paper", "glove", *sorted(leaders))}
+    tasks = (partial(evaluate, shown, [task]) for task in ("categories", "classification"))
+    frames = [scores.to_frame() for each in in_two_processes(*tasks) for scores in each.values()]
     pd.concat(frames).round(4).to_csv(RESULTS / "quality-tasks.csv", index=False)
 
 
-def other_corpora() -> None:
+def _other(
+    name: str, documents: list[Document], variants: Variants, choice: Choice
+) -> pd.DataFrame:
+    tokens = tokens_of(documents)
+    runs = ours(documents, variants)[0] | theirs(tokens, CONTENDERS, choice)
+    return summary(on_shared_items(runs, {}, common_synonyms(tokens), "all"), name)
+
+
+def other_corpora(choice: Choice) -> None:
+    last = list(read_corpus(bench_file()))[-BENCH_SIZE:]
     small = list(read_corpus(data_file("pubmed/four-diseases.jsonl.gz")))
-    corpora: dict[str, tuple[list[Document], Variants]] = {
-        "last 16,337": (list(read_corpus(bench_file()))[-BENCH_SIZE:], MAIN),
-        "four diseases": (small, {"default": {}} | PRIOR),
-    }
-    frames = []
-    for name, (documents, variants) in corpora.items():
-        tokens = tokens_of(documents)
-        runs = ours(documents, [(variants, 0)])[0] | theirs(tokens, CONTENDERS)
-        frames.append(summary(score(runs, {}, tokens, "all", titles=False), name))
+    frames = in_two_processes(
+        partial(_other, "last 16,337", last, MAIN, choice),
+        partial(_other, "four diseases", small, {"default": {}} | PRIOR, choice),
+    )
     pd.concat(frames).to_csv(RESULTS / "quality-other.csv", index=False)
 
 
@@ -193,9 +245,16 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's binaries")
     parser.add_argument("--only", choices=["bench", "other"])
+    parser.add_argument(
+        "--peers", nargs="+", default=[""], metavar="NAME", help="only peers whose name starts so"
+    )
+    parser.add_argument("--cached", action="store_true", help="train no peer that is not cached")
     args = parser.parse_args()
+    if unknown := [n for n in args.peers if not any(peer.name.startswith(n) for peer in GRID)]:
+        parser.error(f"{unknown[0]!r} starts none of: {'; '.join(peer.name for peer in GRID)}")
+    choice = Choice(args.peers, args.cached, args.glove)
     if args.only != "other":
-        bench(args.glove)
+        bench(list(bench_corpus()), choice)
     if args.only != "bench":
-        other_corpora()
+        other_corpora(choice)
         abbreviations()

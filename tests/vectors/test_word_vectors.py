@@ -78,3 +78,10 @@ def test_a_large_model_is_mapped_and_its_file_never_changes(tmp_path, monkeypatc
     model.save(folder)
     np.testing.assert_array_equal(model.vectors.vectors[0], before)
     np.testing.assert_array_equal(WordVectors.load(folder).vectors, model.vectors.vectors)
+
+
+@pytest.mark.parametrize(("first", "rest"), [(1, 1), (2.5, 3.5), (12, 1)])
+def test_lengths_that_do_not_play_down_common_words_are_no_weights(first, rest):
+    lengths = np.where(np.arange(2000) < 200, first, rest)
+    vectors = WordVectors([f"w{n}" for n in range(2000)], np.outer(lengths, [0.6, 0.8]))
+    assert vectors.weights == pytest.approx(np.log(10 * np.arange(1, 2001)))
