@@ -1,8 +1,6 @@
 """Relations on DDI-2013, ChemProt and CDR: `python -m benchmarks.biomedical [--resume]`."""
 
-import tempfile
 import time
-import zipfile
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -46,7 +44,6 @@ _CHEMPROT_FILES = {
     "test_entities_gs": ("37a9addd54822a1fd8636cddca01dd9ddadc0776b76140271869bf9e02203d99"),
     "test_gold_standard": ("3dc760bf88a0a9b3ef4b2374b97d67c89bb8f4309905729546bab10beccb236b"),
 }
-_scratch = cache(tempfile.TemporaryDirectory)
 
 
 def _chemprot(part: str) -> Path:
@@ -73,11 +70,8 @@ def paths(corpus: str) -> tuple[Any, Path]:
     if corpus == "ChemProt":
         return [_chemprot("training"), _chemprot("development")], _chemprot("test")
     sha256 = "87fc63e32ebce20d9841c372e0c594ec72d60882ab5621550ca73c3eaf80ab60"
-    with zipfile.ZipFile(
-        github_file("relations/ddi2013/DDICorpus-2013.zip", _DDI, sha256)
-    ) as archive:
-        archive.extractall(folder := Path(_scratch().name))
-    return [folder / "DDICorpus/Train"], folder / "DDICorpus/Test"
+    archive = github_file("relations/ddi2013/DDICorpus-2013.zip", _DDI, sha256)
+    return [archive / "DDICorpus/Train"], archive / "DDICorpus/Test"
 
 
 def training_texts(corpus: str) -> list[Annotated]:

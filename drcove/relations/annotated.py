@@ -49,6 +49,7 @@ class Annotated:
     by_concept: bool = False
     symmetric: frozenset[str] | None = None  # the labels without a direction. None: all
     lists_pairs: bool = False  # the text is one sentence, and `relations` are all its candidates
+    pmid: str = ""  # only if the file says that it is one
 
     def misplaced(self) -> list[Entity]:
         """The entities whose words are not at their offsets."""
@@ -94,6 +95,7 @@ def _bioc_relation(record: dict[str, Any], names: set[str]) -> tuple[Relation, b
 
 def _from_bioc(record: dict[str, Any]) -> Annotated:
     document, relations = Annotated(str(record.get("id", "")), ""), [*record.get("relations", ())]
+    document.pmid = pmid if (pmid := str(record.get("pmid"))).isdecimal() else ""
     kept = (passage for _, passage in prose_passages(record))
     for part in (each for p in kept for each in (p, *(p.get("sentences") or ()))):
         if part.get("text"):

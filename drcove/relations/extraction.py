@@ -52,7 +52,7 @@ def _found(document: Document, lexicon: Lexicon) -> Annotated:
             for type in concept.types:
                 names = (concept.id or concept.name,)
                 entities.append(Entity(f"T{len(entities)}", type, (span,), names, term.name))
-    return Annotated(document.id, document.text, entities)
+    return Annotated(document.id, document.text, entities, pmid=document.pmid)
 
 
 def _check_types(found: set[str], schema: Schema | None, where: str) -> None:
@@ -103,7 +103,7 @@ def _triplet(document: Annotated, question: Question, p: float, best: int, label
     (first, first_id), (second, second_id) = ends[:: -1 if label.endswith("(e2,e1)") else 1]
     ends_and_label = plain_name(first), undirected(label), plain_name(second)
     sentence = " ".join(example.text.split())
-    triplet = Triplet(*ends_and_label, document.id, sentence, round(p, 3))
+    triplet = Triplet(*ends_and_label, document.id, sentence, round(p, 3), pmid=document.pmid)
     a, b = _type(document, first, "disease"), _type(document, second, "symptom")
     return replace(
         triplet, disease_id=first_id, symptom_id=second_id, disease_type=a, symptom_type=b

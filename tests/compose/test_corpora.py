@@ -253,7 +253,8 @@ def test_extracted_triplets_train_vectors_and_give_pairs(trained, cli, tmp_path)
     assert [(t.document, t.sentence) for t in found] == [
         (str(n), r[0]) for n, r in enumerate(rows) if r[3]
     ]
-    assert all(t.disease_id.startswith("D1") for t in found)
+    assert all(t.disease_id.startswith("D1") and t.pmid == t.document for t in found)
+    assert not any(t.pmid for t in read_triplets(tmp_path / "t.tsv"))
 
 
 def test_extraction_needs_a_sentence_that_states_the_relation(trained, tmp_path):
