@@ -26,11 +26,14 @@ FAULTS = """async () => {
     const [cell, frame] = [name ?? box, box].map((each) => each.getBoundingClientRect());
     return name && (Math.abs(cell.left - frame.left) > 2 || cell.width > 0.7 * frame.width);
   };
+  const crumbs = [...document.querySelectorAll(".quarto-secondary-nav .breadcrumb-item")].map(
+    (crumb) => crumb.getBoundingClientRect(),
+  );
   const tests = {
     "scrolls sideways as a whole": isCut(document.documentElement),
-    "has breadcrumbs that overflow the top bar": [
-      ...document.querySelectorAll(".quarto-secondary-nav :is(.breadcrumb-item, button)"),
-    ].some((part) => part.getBoundingClientRect().right > innerWidth + 1),
+    "has breadcrumbs that overflow the top bar": crumbs.some(
+      (box) => box.right > innerWidth + 1 || box.height > 30 || box.top > crumbs[0].top + 1,
+    ),
     "has a code block that scrolls sideways": [...all("pre"), ...all("div.sourceCode")].some(isCut),
     "has a table without a scroller": all("table").some((t) => !t.closest(".scroller")),
     "has a scroller without a cue": wide.some((box) => !box.previousSibling.offsetHeight),
