@@ -23,7 +23,7 @@ setup(
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["drcove", "drcove.*"]),
-    package_data={"drcove": ["py.typed", "*/assets/*", "*/data/*"]},
+    package_data={"drcove": ["py.typed", "*/assets/*", "*/data/*", "data/*"]},
     install_requires=settings["requirements"].split(),
     extras_require={
         "cluster": ["dask[distributed]>=2025.1"],

@@ -13,13 +13,12 @@ from benchmarks.common import bench_corpus
 from benchmarks.runs import Row, arguments, record
 from benchmarks.triplets import METHODS, score, thor
 from drcove.compose.examples import OTHER
-from drcove.compose.mentions import find_terms, term_pairs
+from drcove.compose.mentions import term_pairs
 from drcove.compose.parsing import Parsed, parse
-from drcove.concepts.lexicon import default_lexicon
+from drcove.concepts.mentions import tag
 from drcove.concepts.ontologies import Kind
 from drcove.embedding.model import DRCoVe
 from drcove.evaluation.gold import thor_texts
-from drcove.knowledge.candidates import find_abbreviations
 from drcove.knowledge.repository import Repository, Triplet
 from drcove.relations.classifier import RelationClassifier
 from drcove.vectors.sources import Source
@@ -30,11 +29,10 @@ SETTINGS: dict[str, Any] = {"trees": "path", "epochs": 8, "other_bias": 0.0}
 
 def marked_pairs(text: dict[str, Any]) -> set[tuple[str, str]]:
     """The names of the lexicon's terms at the two ends of each relation that people marked."""
-    lexicon = default_lexicon()
-    terms = find_terms(text["text"], lexicon, find_abbreviations(text["text"], lexicon))
+    terms = [each for own in tag(text["text"]).mentions.values() for each in own]
 
     def inside(span: list[int], kind: Kind) -> list[str]:
-        return [t.name for (a, b), t in terms if span[0] <= a and b <= span[1] and kind in t.kind]
+        return [t.name for a, b, t in terms if span[0] <= a and b <= span[1] and kind in t.kind]
 
     ends = (
         (inside(link["disease_span"], Kind.DISEASE), inside(link["symptom_span"], Kind.SYMPTOM))

@@ -1,4 +1,4 @@
-"""Fit the weights of the triplets' clues, and print them: `python -m benchmarks.confidence`."""
+"""Fit the weights of the triplets' clues, and save them: `python -m benchmarks.confidence`."""
 
 import zlib
 from collections.abc import Iterator
@@ -9,17 +9,21 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import RESULTS
-from drcove.concepts.lexicon import WORD, default_lexicon, name_key
+from drcove.concepts.lexicon import default_lexicon
+from drcove.concepts.mentions import short_forms, tag, tag_corpus
 from drcove.core.tables import read_table
+from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document
+from drcove.corpus.names import PART, name_key
 from drcove.corpus.readers.reading import read_corpus
 from drcove.evaluation.data import data_file
 from drcove.evaluation.gold import thor_texts
-from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates
+from drcove.knowledge.candidates import find_candidates
 from drcove.knowledge.extraction import parse_candidates
 from drcove.knowledge.inference import Proposal, propose
 
 Labelled = tuple[Proposal, bool]
+WEIGHTS = RESULTS.parents[1] / "data" / "confidence.toml"
 THOR_WEIGHT = 0.15  # its proposals are many, alike, and marked only in some sections
 
 
@@ -36,22 +40,21 @@ def is_held_out(document: Document) -> bool:
 
 def proposals(document: Document) -> list[Proposal]:
     """Everything that the rules and the cues propose."""
-    lexicon = default_lexicon()
-    return [
-        *parse_candidates(find_candidates(Glance(document, lexicon)))[0],
-        *propose(Glance(document, lexicon)),
-    ]
+    (tagged,) = tag_corpus([document], default_lexicon())
+    return [*parse_candidates(find_candidates(tagged))[0], *propose(tagged)]
 
 
 def names(span: str, name: str, text: str) -> bool:
     """Whether a marked `span` of `text` holds `name` or a synonym, or is the end of `name`."""
     lexicon = default_lexicon()
-    own_words, marked_words = (f" {' '.join(name_key(each))} " for each in (name, span))
+    own_words, marked_words = (f" {name_key(each)} " for each in (name, span))
     if own_words in marked_words or own_words.endswith(marked_words):
         return True
-    found = lexicon.find(WORD.findall(span), find_abbreviations(text, lexicon))
+    defined = short_forms(find_definitions(text), lexicon)
+    found = [each.term for own in tag(span).mentions.values() for each in own]
+    found += filter(None, map(defined.get, PART.findall(span)))
     own = lexicon.concept(name)
-    return any(own and (c := lexicon.concept(m.term.name)) and c.name == own.name for m in found)
+    return any(own and (c := lexicon.concept(term.name)) and c.name == own.name for term in found)
 
 
 def marked(record: dict[str, Any], disease: str, symptom: str) -> list[int]:
@@ -98,4 +101,6 @@ def fit(thor: list[Labelled], own: list[Labelled]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(fit(list(from_thor()), list(from_abstracts())))
+    weights = fit(list(from_thor()), list(from_abstracts()))
+    lines = [f'"{clue}" = {weights[clue]}\n' for clue in sorted(weights, key=lambda c: -weights[c])]
+    WEIGHTS.write_text("".join(["# Written by: python -m benchmarks.confidence\n", *lines]))

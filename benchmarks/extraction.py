@@ -12,8 +12,8 @@ from benchmarks.biomedical import paths, training_texts
 from benchmarks.common import RESULTS, bench_file, save_json
 from drcove.core.tables import read_table, write_table
 from drcove.corpus.readers.reading import read_corpus
+from drcove.corpus.scanner import scan
 from drcove.evaluation.data import data_file
-from drcove.knowledge.candidates import split_sentences
 from drcove.knowledge.confidence import THRESHOLD
 from drcove.knowledge.repository import Triplet
 from drcove.relations.classifier import RelationClassifier
@@ -59,7 +59,7 @@ def main() -> None:
         start = time.process_time()
         found = classifier.extract(documents, lexicon, min_confidence=0.5)
     result = {"CPU seconds": round(time.process_time() - start, 1), "documents": len(documents)}
-    result["sentences"] = sum(len(split_sentences(each.text)) for each in documents)
+    result["sentences"] = len(scan([each.text for each in documents]).sentences)
     bands = {
         name: judged([t for t in found if ((t.confidence or 0) >= THRESHOLD) == is_kept])
         for name, is_kept in [(f"from {THRESHOLD}", True), (f"0.5 to {THRESHOLD}", False)]

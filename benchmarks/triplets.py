@@ -13,12 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import RESULTS, bench_corpus
 from benchmarks.confidence import abstracts, is_held_out, names
-from drcove.concepts.lexicon import WORD, default_lexicon
+from drcove.concepts.lexicon import default_lexicon
+from drcove.concepts.mentions import tag, tag_corpus
 from drcove.concepts.ontologies import Kind
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
 from drcove.evaluation.gold import thor_texts
-from drcove.knowledge.candidates import Glance, find_abbreviations, find_candidates, split_sentences
+from drcove.knowledge.candidates import find_candidates
 from drcove.knowledge.extraction import extract_triplets
 from drcove.knowledge.repository import Repository, Triplet
 
@@ -60,10 +61,9 @@ def sample() -> Labelled:
 
 def co_mentions(document: Document) -> Repository:
     """The baseline: every disease with every symptom in its sentence."""
-    lexicon, found = default_lexicon(), []
-    short = find_abbreviations(document.text, lexicon)
-    for sentence in split_sentences(document.text):
-        terms = [each.term for each in lexicon.find(WORD.findall(sentence), short)]
+    found = []
+    for mentions in tag(document.text).mentions.values():
+        terms = [each.term for each in mentions]
         found += [
             Triplet(d.name, "", s.name)
             for d, s in product(terms, terms)
@@ -110,10 +110,11 @@ def bench() -> dict[str, Any]:
     documents, start = list(bench_corpus()), time.process_time()
     with threadpool_limits(1):
         repository = extract_triplets(documents)
+    seconds, tagged = time.process_time() - start, list(tag_corpus(documents, default_lexicon()))
     return {
-        "seconds": round(time.process_time() - start, 1),
-        "sentences": sum(len(split_sentences(each.text)) for each in documents),
-        "parsed": sum(len(find_candidates(Glance(each, default_lexicon()))) for each in documents),
+        "seconds": round(seconds, 1),
+        "sentences": sum(len(each.sentences) for each in tagged),
+        "parsed": sum(len(find_candidates(each)) for each in tagged),
         "triplets": len(repository),
         "inferred": sum(triplet.inferred for triplet in repository),
         "pairs": len(repository.by_pair()),

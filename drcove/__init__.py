@@ -14,7 +14,7 @@ _HOMES = {
     "corpus.documents": ["Document"],
     "corpus.readers.reading": ["read_corpus"],
     "corpus.demo": ["demo_corpus"],
-    "corpus.tokens": ["tokenize"],
+    "vectors.texts": ["tokenize"],
     "knowledge.extraction": ["extract_triplets"],
     "concepts.lexicon": ["load_lexicon"],
     "knowledge.repository": ["read_triplets"],

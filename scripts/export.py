@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).resolve().parent.parent
 # In these notebooks, a cell that hides its code writes a table from the code or the results.
 TABLES = ("nbs/index.ipynb", "nbs/reference/00_api.ipynb", "nbs/reference/01_settings.ipynb")
-ASSETS = ("*/assets/*", "*/data/*")  # files that go from nbs/ into the package as they are
+ASSETS = ("*/assets/*", "**/data/*")  # files that go from nbs/ into the package as they are
 HIDDEN = "#| echo: false"
 
 

@@ -14,29 +14,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .pieces import flags
-from .runs import BASE
-from .tokens import is_word
+from ..core.data import read_data
+from .matcher import BASE
+from .scanner import flags
+from .tokens import word_of
 from .vocabulary import Encoded
 
 # %% ../../nbs/corpus/06_collocations.ipynb #b0351af8
-def _belongs(piece: str) -> bool:
-    if piece.isdecimal():
-        return len(piece) <= 2
-    return is_word(piece.lower()) or piece in ("A", "E", "G", "I", "Down")
+def _belongs(token: str) -> bool:
+    if token.isdecimal():
+        return len(token) <= 2
+    return bool(word_of(token)) or token in ("A", "E", "G", "I", "Down")
 
 
-def _is_boundary(piece: str) -> bool:
-    return not _belongs(piece) and piece != "#" and not piece[0].isdecimal()
+def _boundaries(shard: Encoded, belongs: np.ndarray) -> np.ndarray:
+    number = flags(shard, lambda token: token[0].isdecimal())
+    point = flags(shard, {".", ",", "/"}.__contains__) & np.roll(number, -1)
+    return ~(belongs | number | (np.roll(number, 1) & (point | flags(shard, "%".__eq__))))
 
 # %% ../../nbs/corpus/06_collocations.ipynb #6f95acf0
 LONGEST = 4
-_AFTER_VERBS = {"the", "a", "an", "that", "to", "by", "than", "be", "been", "no", "their", "its"}
+_AFTER_VERBS = frozenset(read_data("english")["after_verbs"])
 
 
 class _Tally(NamedTuple):
     hashes: np.ndarray
-    pieces: np.ndarray  # LONGEST × runs, padded with -1
+    tokens: np.ndarray  # LONGEST × runs, padded with -1
     counts: np.ndarray  # (occurrences, starts, ends, before a verb's object) × runs
 
 
@@ -49,34 +52,38 @@ def _merged(hashes: np.ndarray, counts: Iterable[np.ndarray]) -> tuple[np.ndarra
     return order[is_first], np.array([np.bincount(group, row[order]) for row in counts], np.int64)
 
 
+def _joined(tallies: list[_Tally]) -> _Tally:
+    return _Tally(*(np.concatenate(each, -1) for each in zip(*tallies, strict=True)))
+
+
 def _summed(tallies: list[_Tally]) -> _Tally:
-    hashes, pieces, counts = (np.concatenate(each, -1) for each in zip(*tallies, strict=True))
+    hashes, tokens, counts = _joined(tallies)
     places, sums = _merged(hashes, counts)
-    return _Tally(hashes[places], pieces[:, places], sums)
+    return _Tally(hashes[places], tokens[:, places], sums)
 
 
 def _tally(shard: Encoded, numbers: dict[str, int]) -> _Tally:
-    own = [numbers.get(piece, numbers.get(piece.lower(), -1)) for piece in shard.words]
-    belongs = (_belongs(piece) or (piece.isupper() and piece in numbers) for piece in shard.words)
-    ids = np.where(np.fromiter(belongs, bool), own, -1).astype(np.int32).take(shard.ids)
-    edge = flags(shard, _is_boundary) & (ids < 0)
+    own = [numbers.get(token, numbers.get(token.lower(), -1)) for token in shard.words]
+    belongs = flags(shard, lambda token: _belongs(token) or (token.isupper() and token in numbers))
+    ids = np.where(belongs, np.array(own, np.int32).take(shard.ids), -1)
+    edge = _boundaries(shard, belongs)
     verbal = flags(shard, _AFTER_VERBS.__contains__)
     at = np.flatnonzero((ids >= 0) & ~flags(shard, str.isdecimal))
     h, tallies = np.zeros(len(at), np.uint64), []
     for length in range(1, LONGEST + 1):
-        h = h * np.uint64(BASE) + (ids[at + length - 1] + 1).astype(np.uint64)
+        h = h * BASE + (ids[at + length - 1] + 1).astype(np.uint64)
         settings = np.ones(len(at), bool), edge[at - 1], edge[at + length], verbal[at + length]
         places, sums = _merged(h, settings)
-        pieces = np.full((LONGEST, len(places)), -1, np.int32)
-        pieces[:length] = ids[at[places] + np.arange(length)[:, None]]
-        tallies.append((h[places], pieces, sums))
+        tokens = np.full((LONGEST, len(places)), -1, np.int32)
+        tokens[:length] = ids[at[places] + np.arange(length)[:, None]]
+        tallies.append(_Tally(h[places], tokens, sums))
         goes_on = ids[at + length] >= 0
         at, h = at[goes_on], h[goes_on]
-    return _Tally(*(np.concatenate(each, -1) for each in zip(*tallies, strict=True)))
+    return _joined(tallies)
 
 # %% ../../nbs/corpus/06_collocations.ipynb #72974ecb
 class Run(NamedTuple):
-    """How often a run of pieces occurs, and how often in each setting."""
+    """How often a run of tokens occurs, and how often in each setting."""
 
     n: int
     starts: int
@@ -87,8 +94,8 @@ class Run(NamedTuple):
 def count_runs(
     shards: Iterable[Encoded], common: list[str], least: int
 ) -> dict[tuple[str, ...], Run]:
-    """The runs of `common` pieces, in lower case or acronyms, that occur `least` times."""
-    numbers = {piece: number for number, piece in enumerate(common)}
+    """The runs of `common` tokens, in lower case or acronyms, that occur `least` times."""
+    numbers = {token: number for number, token in enumerate(common)}
     pile: list[_Tally] = []
     for shard in shards:
         pile.append(_tally(shard, numbers))
@@ -96,18 +103,18 @@ def count_runs(
             pile = [_summed(pile)]
     if not pile:
         return {}
-    _, pieces, counts = _summed(pile) if pile[1:] else pile[0]
+    _, tokens, counts = _summed(pile) if pile[1:] else pile[0]
     kept = counts[0] >= least
-    rows = zip(pieces.T[kept].tolist(), counts.T[kept].tolist(), strict=True)
+    rows = zip(tokens.T[kept].tolist(), counts.T[kept].tolist(), strict=True)
     return {tuple([common[i] for i in run if i >= 0]): Run(*n) for run, n in rows}
 
 # %% ../../nbs/corpus/06_collocations.ipynb #99ad7531
 def npmi(n_xy: int, n_x: int, n_y: int, total: int) -> float:
-    """Normalised PMI, from the counts of a pair and of its parts among `total` pieces."""
+    """Normalised PMI, from the counts of a pair and of its parts among `total` tokens."""
     return math.log(n_xy * total / (n_x * n_y)) / math.log((total + 1) / n_xy)
 
 # %% ../../nbs/corpus/06_collocations.ipynb #85804505
-_KINDS = ("type", "stage", "grade", "class", "phase", "group", "factor")  # as in "type 2"
+_KINDS = read_data("english")["kinds"]
 _MARK = re.compile(r"(?i)\d+[a-c]?|[a-z]|[ivx]+[a-c]?")
 _NOT_A_NOUN = re.compile(r".{3}([^e]ed|ly)$")
 
@@ -122,13 +129,13 @@ def _stands_alone(run: tuple[str, ...], runs: dict[tuple[str, ...], Run]) -> boo
 
 
 def _names_a_kind(run: tuple[str, ...]) -> bool:
-    return any(len(piece) == 1 and piece.isalpha() for piece in run)
+    return any(len(token) == 1 and token.isalpha() for token in run)
 
 
 def find_phrases(
     runs: dict[tuple[str, ...], Run], counts: Counter[str], min_count: int, cohesion: float = 0.25
 ) -> list[str]:
-    """The phrases among `runs`. `counts` are those of single pieces."""
+    """The phrases among `runs`. `counts` are those of single tokens."""
     total, phrases = counts.total(), []
 
     def n(run: tuple[str, ...]) -> int:

@@ -10,45 +10,23 @@ import re
 from collections.abc import Iterator
 
 from ..concepts.ontologies import Kind
+from ..core.data import read_data
 from ..corpus.tokens import STOP_WORDS
 from .candidates import Candidate
 
 # %% ../../nbs/knowledge/09_clues.ipynb #ca671bc0
-_CUES = {
-    "symptoms": "symptoms? signs symptomatology complaints? manifestations? hallmarks? triad",
-    "features": """(clinical|presenting|common|typical|main|characteristic)_features?
-        (major|cardinal|key|core)_features? phenotype (?<!case_)presentations?
-        (clinical|common)_(findings?|picture|course|spectrum)""",
-    "complications": "complications? complicated_(by|with) sequelae",
-    "shows": r"""present(s|ed|ing)?_(\w+_){0,6}?(with|as) manifest(s|ed|ing)? characteri[sz]ed_by
-        complain(s|ed|ing)?_of (admitted|hospitali[sz]ed|referred)_(\w+_){0,4}?with
-        accompanied_by rang(es?|ing)_from""",
-    "causes": "caus(es?|ed|ing)(?!_of|_by) lead(s|ing)?_to result(s|ing)?_in",
-    "has": """had develop(s|ed)? experienc(es?|ed|ing) exhibit(s|ed)? suffer(s|ed)? feels?
-        followed_by""",
-}
+_CUES = read_data("rules")["cues"]
 
 
-def _any_of(words: str) -> str:
-    return "|".join(words.split()).replace("_", " ")
+def _any_of(words: list[str]) -> str:
+    return "|".join(words).replace("_", " ")
 
 
 CUE = re.compile(rf"\b(?:{'|'.join(f'(?P<{name}>{_any_of(w)})' for name, w in _CUES.items())})\b")
 
 # %% ../../nbs/knowledge/09_clues.ipynb #69aeaa0c
-_WARNINGS = {
-    "adverse": r"adverse side_effect toxicit tolera postoperative reactogen -_induced \baes?\b",
-    "criteria": "exclu eligib inclusion criteri enrol recruit defined_as screen",
-    "treatment": """treat therap improv resol relie reduc placebo efficacy vaccin dose surgery
-        prevent""",
-    "risk": r"risk odds predict \bci\b correlat regression adjusted comorbid",
-    "method": "assess measur evaluat scale score questionnaire outcome aim investigat compar",
-    "animal": r"\b(mice|mouse|rats?|dogs?|cells?|pig(let)?s?|birds?|chickens?)\b",
-    "other cause": "due_to caused_by secondary_to differential mimic other_(cause|disease)",
-}
-_WARNS = {name: re.compile(_any_of(words)) for name, words in _WARNINGS.items()}
-_HEDGES = r"may might could possibl[ey] probabl[ey] suspect\w* putative presum\w+ suggest\w*"
-_HEDGE = re.compile(rf"\b({_any_of(_HEDGES)})\b")
+_WARNS = {name: re.compile(_any_of(own)) for name, own in read_data("rules")["warnings"].items()}
+_HEDGE = re.compile(rf"\b({_any_of(read_data('rules')['negation']['hedges'])})\b")
 
 
 def warnings_in(text: str) -> list[str]:

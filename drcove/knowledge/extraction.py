@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 from more_itertools import chunked
 
 from ..concepts.lexicon import Lexicon, default_lexicon
+from ..concepts.mentions import tag_corpus
 from ..concepts.ontologies import Kind
 from ..core.downloads import MODELS, check_model
 from ..core.errors import InputError
 from ..core.progress import progress
 from ..corpus.readers.inputs import corpus_documents
-from .candidates import Candidate, Glance, find_candidates
+from .candidates import Candidate, find_candidates
 from .clues import is_hedged, symptom_clues
 from .confidence import combine, infer_triplets, with_confidence
 from .inference import Proposal
@@ -211,7 +212,8 @@ def _proposals(parse: Sentence) -> Iterable[Proposal]:
         if link.symptom in candidate.own and disease.name != symptom.name:
             hedged = is_hedged(parse.words, max(link.disease, link.symptom))
             ends = disease.name, link.relation.words, symptom.name
-            triplet = Triplet(*ends, candidate.document, candidate.sentence, hedged=hedged)
+            source = candidate.document, candidate.sentence
+            triplet = Triplet(*ends, *source, hedged=hedged, pmid=candidate.pmid)
             clues = (
                 "strong rule" if link.relation.is_strong else "weak rule",
                 *symptom_clues(candidate, link.symptom),
@@ -281,10 +283,10 @@ def extract_triplets(
     inferred: list[Triplet] = []
 
     def candidates() -> Iterator[Candidate]:
-        for document in progress(corpus_documents(documents), "Reading", unit="documents"):
-            glance = Glance(document, lexicon)
-            inferred.extend(infer_triplets(glance) if infer else ())
-            yield from find_candidates(glance)
+        read = progress(corpus_documents(documents), "Reading", "documents")
+        for tagged in tag_corpus(read, lexicon):
+            inferred.extend(infer_triplets(tagged) if infer else ())
+            yield from find_candidates(tagged)
 
     stated, skipped = parse_candidates(candidates())
     report_skipped(skipped)

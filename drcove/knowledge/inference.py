@@ -10,18 +10,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..concepts.ontologies import Kind
-from ..corpus.tokens import normalize
-from .candidates import Candidate, Glance, units
+from ..concepts.mentions import Tagged
+from ..concepts.ontologies import ENDS, Kind
+from .candidates import Candidate, stretches
 from .clues import CUE, is_hedged, nearest_cue, symptom_clues, warnings_in
 from .parses import Sentence
-from .skeletons import TURNS, is_denied, is_doubted, is_not
+from .skeletons import NEGATION, TURNS, is_denied, is_doubted, is_not
 from .topics import Passage, Topic, find_topic
-from .triplets import ENDS, Triplet
+from .triplets import Triplet
 
 # %% ../../nbs/knowledge/11_inference.ipynb #53db3231
-_FINITE = "is are was were has have had include includes included presented developed may can"
-_TAGS = dict.fromkeys(_FINITE.split(), "VBZ")
+_TAGS = dict.fromkeys(NEGATION["verbs"], "VBZ")
 
 
 def _is_affirmed(sentence: Candidate, place: int) -> bool:
@@ -112,23 +111,15 @@ class Proposal(NamedTuple):
     clues: tuple[str, ...]
 
 
-def _sentence(passage: Passage, number: int) -> Candidate:
-    text = passage.sentences[number]
-    parts = list(units(text, passage.mentions(number)))
-    words = tuple(normalize(text[left:right]) for left, right, _ in parts)
-    terms = {place: term for place, (_, _, term) in enumerate(parts) if term}
-    return Candidate(passage.document.id, " ".join(text.split()), words, terms, range(len(words)))
-
-
-def _announced(passage: Passage) -> Iterator[tuple[int, bool]]:
+def _announced(passage: Passage, with_symptom: set[int]) -> Iterator[tuple[int, bool]]:
     """Each sentence with a symptom and a cue, or whether it goes on from one that had a cue."""
-    is_open, maybe = False, set(passage.glance.with_symptom())
+    is_open = False
     for number, text in enumerate(passage.sentences):
-        if len(text) >= 3000 or maybe.isdisjoint((number, number + 1)):
+        if len(text) >= 3000 or with_symptom.isdisjoint((number, number + 1)):
             is_open = False
             continue
         cue, goes_on, found = CUE.search(text.lower()), is_open, False
-        if number in maybe and (cue or goes_on):
+        if number in with_symptom and (cue or goes_on):
             found = any(Kind.SYMPTOM in each.term.kind for each in passage.mentions(number))
         if found and number not in passage.headings[:1]:
             yield number, goes_on
@@ -147,22 +138,32 @@ def _proposal(
         sentence.sentence,
         hedged=is_hedged(sentence.words, place),
         context=" ".join(passage.sentences[owner.sentence].split()) * (owner.sentence != number),
+        pmid=sentence.pmid,
     )
     clues = [*symptom_clues(sentence, place), *_owner_clues(passage, owner, sentence, place)]
     clues += ["list goes on"] * goes_on + ["fragment"] * (not _TAGS.keys() & sentence.words)
     return Proposal(triplet, tuple(clues))
 
 # %% ../../nbs/knowledge/11_inference.ipynb #fc85a0e8
-def propose(glance: Glance) -> Iterator[Proposal]:
-    """A triplet for each symptom that a document announces, if there is a disease for it."""
-    passage, lexicon = Passage(glance), glance.lexicon
-    for number, goes_on in _announced(passage) if lexicon.ends == ENDS else ():
-        sentence, topic = _sentence(passage, number), find_topic(passage, number)
+def _symptoms(passage: Passage, number: int) -> Iterator[tuple[Candidate, int]]:
+    for sentence in stretches(passage.tagged, number, passage.mentions(number)):
         for place, term in sentence.terms.items():
-            if Kind.SYMPTOM not in term.kind or not _is_affirmed(sentence, place):
-                continue
-            if _is_anothers(sentence.words, place):
-                continue
+            is_own = place in sentence.own and Kind.SYMPTOM in term.kind
+            if is_own and _is_affirmed(sentence, place) and not _is_anothers(sentence.words, place):
+                yield sentence, place
+
+
+def propose(tagged: Tagged) -> Iterator[Proposal]:
+    """A triplet for each symptom that a document announces, if there is a disease for it."""
+    lexicon, every = tagged.lexicon, tagged.mentions.items()
+    with_symptom = {n for n, own in every for each in own if each.term.kind is not Kind.DISEASE}
+    if not with_symptom or lexicon.ends != ENDS:
+        return
+    passage = Passage(tagged)
+    for number, goes_on in _announced(passage, with_symptom):
+        topic = find_topic(passage, number)
+        for sentence, place in _symptoms(passage, number):
+            term = sentence.terms[place]
             owner = _owner(passage, sentence, number, place, topic)
             if not owner or passage.concept(owner.term) == passage.concept(term):
                 continue

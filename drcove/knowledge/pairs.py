@@ -14,12 +14,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..concepts.lexicon import Concept, Lexicon, default_lexicon, name_key
+from ..concepts.lexicon import Concept, Lexicon, default_lexicon
+from ..concepts.ontologies import ENDS
 from ..core.errors import InputError
 from ..core.tables import column_key
+from ..corpus.names import name_key, plain_name
 from .clues import CUE
 from .rules import STRONG, WEAK, compile_rule
-from .triplets import ENDS, Triplet, evidence, plain_name
+from .triplets import Triplet, evidence
 
 # %% ../../nbs/knowledge/04_pairs.ipynb #54254cc2
 def with_concepts(triplets: Iterable[Triplet], lexicon: Lexicon | None = None) -> list[Triplet]:
@@ -32,11 +34,14 @@ def with_concepts(triplets: Iterable[Triplet], lexicon: Lexicon | None = None) -
         t.symptom: Concept(t.symptom_concept, t.symptom_id) for t in triplets if t.symptom_concept
     }
 
+    spellings: dict[str, Concept] = {}  # of the names that the lexicon lacks, by key
+
     @cache
     def concept(name: str, given: str, id: str) -> Concept:
         if given:
             return Concept(given, id)
-        found = known.get(name) or (lexicon or default_lexicon()).concept(name) or Concept(name)
+        found = known.get(name) or (lexicon or default_lexicon()).concept(name)
+        found = found or spellings.setdefault(name_key(name), Concept(name))
         return Concept(found.name, id or found.id)
 
     def filled(t: Triplet) -> Triplet:

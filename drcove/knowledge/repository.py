@@ -12,12 +12,14 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ..concepts.lexicon import default_lexicon
+from ..concepts.ontologies import ENDS
 from ..core.errors import InputError
 from ..core.files import read_lines
 from ..core.markup import html_table
 from ..core.progress import remark
 from ..core.storage import StrPath
 from ..core.tables import HEAD_LINES, find_header, read_table, write_table
+from ..corpus.names import plain_name
 from drcove.knowledge.pairs import (
     PAIR_COLUMNS,
     Pairs,
@@ -29,14 +31,12 @@ from drcove.knowledge.pairs import (
 )
 from drcove.knowledge.triplets import (
     COLUMNS,
-    ENDS,
     Triplet,
     cells,
     evidence,
     from_cells,
     is_relation,
     named,
-    plain_name,
 )
 
 if TYPE_CHECKING:

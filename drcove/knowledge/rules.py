@@ -7,39 +7,16 @@ __all__ = ['CLASSES', 'STRONG', 'WEAK', 'compile_rule', 'Relation', 'relation', 
 
 # %% ../../nbs/knowledge/05_rules.ipynb #6c1b0226
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..concepts.lexicon import Mention
+from ..concepts.lexicon import Term
+from ..core.data import read_data
 from ..concepts.ontologies import Kind
 
-# %% ../../nbs/knowledge/05_rules.ipynb #623af7ef
-CLASSES = {
-    "people": """patients? people persons? individuals? subjects? child children infants? neonates?
-        newborns? bab(y|ies) m[ae]n wom[ae]n boys? girls? males? females? adults? adolescents?
-        cases? those sufferers? survivors? victims? users? recipients? famil(y|ies) siblings?""",
-    "having": """with ha(s|d|ve|ving) (suffering|suffered)_from affected_by receiving taking given
-        (infected|diagnosed|treated)_with""",
-    "signs": """symptoms? signs? features? manifestations? complications? presentations? hallmarks?
-        findings? complaints? consequences? sequelae? triad characteristics? disturbances?
-        (side|adverse)_(effects?|reactions?|events?)""",
-    "illness": """diseases? disorders? illness(es)? conditions? syndromes? infections? entity
-        malady""",
-    "causes": """caus(e|es|ed|ing) produc(e|es|ed|ing) induc(e|es|ed|ing) provok(e|es|ed|ing)
-        trigger(s|ed|ing)? (lead|leads|led|leading)_to result(s|ed|ing)?_in responsible_for
-        (gives?|gave|giving)_rise_to causes?_of""",
-    "shows": """present(s|ed|ing)?_(with|as) manifest(s|ed|ing)?(_(as|by|with))?
-        (characteri[sz]ed|marked|accompanied|complicated|heralded)_(by|with)
-        (begins?|began|starts?)_with complain(s|ed|ing)?_of""",
-    "has": """ha(s|d|ve|ving) develop(s|ed|ing)? experienc(e|es|ed|ing) show(s|ed)? feel felt
-        exhibit(s|ed)? suffer(s|ed)?(_from)? report(s|ed)? display(s|ed)?""",
-    "due_to": """(due|owing|secondary|attributable|attributed)_to because_of result_of
-        (caused|induced|produced|provoked|triggered)_by (results?|resulted|resulting)_from""",
-    "occurs": """occur(s|red|ring)? develop(s|ed|ing)? appear(s|ed)? common frequent seen present
-        observed""",
-    "like": "includ(e|es|ed|ing) such_as as like consist(s|ed|ing)?_of",
-}
+# %% ../../nbs/knowledge/05_rules.ipynb #7f0dae1a
+CLASSES = read_data("rules")["classes"]
 
 # %% ../../nbs/knowledge/05_rules.ipynb #5a5b956e
 _PHRASES = {
@@ -50,7 +27,7 @@ _PHRASES = {
 
 def compile_rule(rule: str) -> re.Pattern[str]:
     """The regular expression that a rule stands for."""
-    classes = {name: f"(?:{'|'.join(words.split())})" for name, words in CLASSES.items()}
+    classes = {name: f"(?:{'|'.join(words)})" for name, words in CLASSES.items()}
     classes |= {name: phrase.format(**classes) for name, phrase in _PHRASES.items()}
     pattern = re.sub("<(.*?)>", r"(?P<relation>\1)", rule).format(**classes)
     return re.compile(pattern.replace("_", " "))
@@ -118,10 +95,7 @@ _MARKS = {Kind.DISEASE: "D", Kind.SYMPTOM: "S", Kind.EITHER: "E"}
 _COULD = compile_rule(re.sub(r"~(\d+)", r"(?:\\S+ ){{0,\1}}?", f" (?:{'|'.join(_NEAR)}) "))
 
 
-def could_relate(words: Sequence[str], mentions: Sequence[Mention]) -> bool:
-    """Whether the words of some rule stand near a disease and a symptom among `mentions`."""
-    marked, place = [""], 0
-    for start, end, term in mentions:
-        marked += [*map(str.lower, words[place:start]), _MARKS[term.kind]]
-        place = end
-    return bool(_COULD.search(" ".join([*marked, *map(str.lower, words[place:]), ""])))
+def could_relate(words: Sequence[str], terms: Mapping[int, Term]) -> bool:
+    """Whether the words of some rule stand near a disease and a symptom among `terms`."""
+    marked = (_MARKS[terms[at].kind] if at in terms else word for at, word in enumerate(words))
+    return bool(_COULD.search(f" {' '.join(marked)} ".replace(" - ", " ")))

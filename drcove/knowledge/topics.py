@@ -8,14 +8,15 @@ __all__ = ['coined_name', 'Passage', 'Topic', 'find_topic']
 # %% ../../nbs/knowledge/10_topics.ipynb #1aa9d9c8
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ..concepts.lexicon import Mention, Term
+from ..concepts.lexicon import Lexicon, Term
+from ..concepts.mentions import Mention, Tagged
+from ..corpus.names import plain_name
 from ..concepts.ontologies import Kind
-from ..corpus.tokens import STOP_WORDS
-from .candidates import Glance, find_mentions
-from .triplets import plain_name
+from ..corpus.tokens import STOP_WORDS, TOKEN
+from .candidates import own_mentions
 
 # %% ../../nbs/knowledge/10_topics.ipynb #70aac48f
 _ILLNESS = re.compile(
@@ -46,20 +47,27 @@ def coined_name(words: list[str]) -> str:
     return ""
 
 # %% ../../nbs/knowledge/10_topics.ipynb #32f36b90
+@lru_cache(maxsize=1 << 14)
+def _concept_name(lexicon: Lexicon, term: Term) -> str:
+    return (lexicon.concept(term.name) or term).name
+
+
 class Passage:
     """The sentences of a document, and the terms in each."""
 
-    def __init__(self, glance: Glance) -> None:
-        self.glance, self.sentences = glance, glance.sentences
-        self.document, self.lexicon = glance.document, glance.lexicon
+    def __init__(self, tagged: Tagged) -> None:
+        self.tagged, self.sentences = tagged, tagged.sentences
         self._mentions: dict[int, list[Mention]] = {}
-        self._concepts: dict[str, str] = {}
 
     def mentions(self, number: int) -> list[Mention]:
         """The terms of a sentence."""
         if number not in self._mentions:
-            text = self.sentences[number]
-            self._mentions[number] = find_mentions(text, self.document, self.lexicon, self._short)
+            found, text = own_mentions(self.tagged, number), self.tagged.document.text
+            for start, end in self.tagged.spans(number) if self.coined else ():
+                term = self.coined.get(text[start:end].removesuffix("s"))
+                if term and not any(each.start <= start < each.end for each in found):
+                    found = sorted([*found, Mention(start, end, term)])
+            self._mentions[number] = found
         return self._mentions[number]
 
     @cached_property
@@ -67,18 +75,14 @@ class Passage:
         """The unknown diseases that the document defines, by their short forms."""
         return {
             short.removesuffix("s"): Term(plain_name(long), Kind.DISEASE)
-            for short, long in self.glance.definitions.items()
-            if short[:2].isupper() and _is_illness(long) and not self.lexicon.concept(long)
+            for short, long in self.tagged.definitions.items()
+            if short[:2].isupper() and _is_illness(long) and not self.tagged.lexicon.concept(long)
         }
 
     @cached_property
-    def _short(self) -> dict[str, Term]:
-        coined = {short + s: term for short, term in self.coined.items() for s in ("", "s")}
-        return coined | self.glance.short
-
-    @cached_property
     def headings(self) -> list[int]:
-        lines = {line.strip(): row for row, line in enumerate(self.document.text.splitlines()[:-1])}
+        above = self.tagged.document.text.splitlines()[:-1]
+        lines = {line.strip(): row for row, line in enumerate(above)}
         return [
             number
             for number, text in enumerate(self.sentences)
@@ -86,9 +90,7 @@ class Passage:
         ]
 
     def concept(self, term: Term) -> str:
-        if term.name not in self._concepts:
-            self._concepts[term.name] = (self.lexicon.concept(term.name) or term).name
-        return self._concepts[term.name]
+        return _concept_name(self.tagged.lexicon, term)
 
     def diseases(self, number: int) -> list[Mention]:
         """The mentions in a sentence that can be diseases."""
@@ -122,7 +124,7 @@ def _subject(passage: Passage, number: int) -> Topic | None:
         return Topic(best, number, "heading", len({*map(passage.concept, terms)}) - 1)
     if len(mentions := passage.mentions(number)) == 1:
         return Topic(mentions[0].term, number, "finding")
-    name = coined_name(re.findall(r"\w[\w'’-]*|\S", passage.sentences[number]))
+    name = coined_name(TOKEN.findall(passage.sentences[number]))
     return Topic(Term(name, Kind.DISEASE), number, "coined") if name else None
 
 # %% ../../nbs/knowledge/10_topics.ipynb #b48d087d
@@ -135,7 +137,8 @@ def find_topic(passage: Passage, number: int) -> Topic | None:
         concepts = {passage.concept(each.term) for each in named}
         if subject and passage.concept(subject.term) in concepts:
             break
-        if named and named[0].start < 2 and earlier >= number - 2:
+        is_near = named and earlier >= number - 2
+        if is_near and named[0].start <= passage.tagged.spans(earlier)[:2][-1][0]:
             return Topic(named[0].term, earlier, "opener", len(concepts) - 1)
         if named and last is None:
             last = Topic(named[-1].term, earlier, "last", len(concepts) - 1)

@@ -13,10 +13,9 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..concepts.lexicon import word_key
 from ..core.markup import html_table
 from ..core.progress import printable
-from ..corpus.pieces import key_of
+from ..corpus.names import name_key
 from ..knowledge.repository import Repository
 from ..knowledge.triplets import COLUMNS, evidence, named
 from ..vectors.queries import unit
@@ -30,7 +29,7 @@ def shared_contexts(first: np.ndarray, second: np.ndarray, keep: int) -> list[in
 
 # %% ../../nbs/queries/00_explain.ipynb #bdac49e0
 def _keys(term: str) -> list[str]:
-    return [word_key(word) for word in key_of(term).split() if word not in ("of", "the", "in")]
+    return [key for key in name_key(term).split() if key not in ("of", "the", "in")]
 
 
 def ties(triplets: Repository, first: str, second: str) -> tuple[Repository, Repository]:

@@ -16,12 +16,13 @@ import numpy as np
 from more_itertools import unique_everseen
 from scipy.sparse import csr_array
 
-from ..concepts.lexicon import Lexicon, default_lexicon, name_key
+from ..concepts.lexicon import Lexicon, default_lexicon
 from ..core.errors import InputError
+from ..corpus.names import name_key, plain_name
 from ..corpus.tokens import STOP_WORDS
 from ..knowledge.pairs import attestation, end_types, summary
 from ..knowledge.repository import Repository
-from ..knowledge.triplets import Triplet, plain_name
+from ..knowledge.triplets import Triplet
 from ..vectors.lookup import parts
 from ..vectors.queries import rows_matrix, unit
 from ..vectors.word_vectors import WordVectors
@@ -68,7 +69,7 @@ class Relations:
         self.index = csr_array((len(vectors), 1)) if index is None else index
         self.statements: dict[str, list[Statement]] = defaultdict(list)
         self._typed: dict[tuple[str, str], None] = {}
-        self._concepts: dict[tuple[str, ...], str] = {}
+        self._concepts: dict[str, str] = {}
         for (first, relation, second), own in triplets.by_pair().items():
             a, b = map(set, zip(self.ends, end_types(own[0], self.ends), strict=True))
             self.statements[first].append(Statement(second, relation, a, b, own))

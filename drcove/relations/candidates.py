@@ -15,7 +15,7 @@ from typing import Any
 
 from ..compose.examples import ALONE, MAX_TEXT, OTHER, Example, Mention, Span, is_negative
 from ..core.errors import InputError
-from ..knowledge.candidates import sentence_ends
+from ..corpus.scanner import sentence_ends
 from .annotated import Annotated, Entity
 
 # %% ../../nbs/relations/02_candidates.ipynb #c0464ac5

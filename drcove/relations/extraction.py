@@ -8,21 +8,21 @@ __all__ = ['MIN_CONFIDENCE', 'Judge', 'match_types', 'ends_of', 'stream_triplets
 # %% ../../nbs/relations/09_extraction.ipynb #adbd5da6
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from more_itertools import always_iterable, chunked
 
 from ..compose.examples import Example, undirected
-from ..compose.mentions import find_terms
-from ..concepts.lexicon import Lexicon, every_type
+from ..concepts.lexicon import every_type
+from ..concepts.mentions import Tagged, tag_corpus
+from ..concepts.ontologies import ENDS
 from ..core.errors import InputError
 from ..core.progress import progress
 from ..core.storage import StrPath
-from ..corpus.documents import Document
+from ..corpus.names import plain_name
 from ..corpus.readers.inputs import corpus_documents
-from ..knowledge.candidates import find_abbreviations
-from ..knowledge.triplets import ENDS, Triplet, is_relation, plain_name
+from ..knowledge.triplets import Triplet, is_relation
 from .annotated import Annotated, Entity
 from .candidates import Question, Schema, alone, questions
 from .corpora import annotated_files, read_annotated
@@ -44,11 +44,11 @@ def match_types(found: Iterable[str], schema: Schema | None) -> dict[str, str]:
     return {type: known[type] for type in found if known.get(type)}
 
 # %% ../../nbs/relations/09_extraction.ipynb #557abde1
-def _found(document: Document, lexicon: Lexicon) -> Annotated:
-    short = find_abbreviations(document.text, lexicon)
-    entities: list[Entity] = []
-    for span, term in find_terms(document.text, lexicon, short):
-        if concept := lexicon.concept(term.name):
+def _found(tagged: Tagged) -> Annotated:
+    document, entities = tagged.document, list[Entity]()
+    for start, end, term in chain.from_iterable(tagged.mentions.values()):
+        if concept := tagged.lexicon.concept(term.name):
+            span = start, end
             for type in concept.types:
                 names = (concept.id or concept.name,)
                 entities.append(Entity(f"T{len(entities)}", type, (span,), names, term.name))
@@ -74,7 +74,7 @@ def _documents(corpus: Any, paths: list[StrPath], schema: Schema | None) -> Iter
     else:
         lexicon = every_type(paths or ["default"])
         _check_types(lexicon.types(), schema, "the lexicon")
-        yield from (_found(document, lexicon) for document in corpus_documents(corpus))
+        yield from map(_found, tag_corpus(corpus_documents(corpus), lexicon))
 
 # %% ../../nbs/relations/09_extraction.ipynb #f3efa48d
 MIN_CONFIDENCE = 0.75

@@ -7,6 +7,7 @@ __all__ = ['Terms', 'unit', 'rows_matrix', 'Table', 'vector_of', 'repeats_query'
 
 # %% ../../nbs/vectors/03_queries.ipynb #1dab8ab9
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ from more_itertools import always_iterable, chunked
 from scipy.sparse import csr_array
 
 from ..core.errors import InputError
-from ..corpus.pieces import key_of
-from ..corpus.tokens import is_word, normalize
-from .lookup import Entries, parts, unknown
+from ..corpus.names import name_key
+from ..corpus.tokens import normalize, tokenize
+from .lookup import Entries, is_modifier, parts, unknown
 
 # %% ../../nbs/vectors/03_queries.ipynb #3e7b1878
 def unit(matrix: np.ndarray) -> np.ndarray:
@@ -48,31 +49,33 @@ def _guess(table: Table, word: str) -> np.ndarray | None:
     for ngram in sorted({marked[i : i + n] for n in (4, 5) for i in range(len(marked) - n + 1)}):
         if len(rows := np.flatnonzero(np.strings.find(names, ngram) >= 0)):
             total += np.log1p(len(words) / len(rows)) * unit(table.vectors[rows]).mean(axis=0)
-    return unit(total) if total.any() and is_word(normalize(word)) else None
+    return unit(total) if total.any() and tokenize(word) == [normalize(word)] else None
 
 # %% ../../nbs/vectors/03_queries.ipynb #5b3d9490
+def _mark(piece: str, dim: int) -> np.ndarray:
+    return unit(np.random.default_rng([*normalize(piece).encode()]).standard_normal(dim, "f4"))
+
+
 def vector_of(table: Table, key: str, guess: bool = False) -> np.ndarray:
     """The vector of a word, a term or a phrase."""
     rows, missing = parts(table.entries, key)
-    guessed = [_guess(table, piece) if guess else None for piece in missing]
-    for piece, vector in zip(missing, guessed, strict=True):
-        if vector is None:
-            raise unknown(table.entries, key, piece)
-    if not rows and not missing:
-        raise unknown(table.entries, key, key)
     if len(rows) == 1 and not missing:
         return table.vectors[rows[0]].copy()
-    weights = np.append(table.weights[rows], [table.weights.mean() for _ in missing]).astype("f4")
-    return np.average(np.array([*unit(table.vectors[rows]), *guessed]), axis=0, weights=weights)
+    units, weights = [*unit(table.vectors[rows])], [*table.weights[rows]]
+    for piece in filterfalse(is_modifier, missing):
+        if not guess or (guessed := _guess(table, piece)) is None:
+            raise unknown(table.entries, key, piece)
+        units, weights = [*units, guessed], [*weights, table.weights.mean()]
+    if not units:
+        raise unknown(table.entries, key, key)
+    mean = np.average(units, axis=0, weights=weights)
+    marks = sum(_mark(piece, len(mean)) for piece in filter(is_modifier, missing))
+    return mean + np.linalg.norm(mean) / 4 * marks
 
 # %% ../../nbs/vectors/03_queries.ipynb #be7d6b61
-def _stems(term: str) -> set[str]:
-    return {word.removesuffix("s") for word in key_of(term).split()}
-
-
 def repeats_query(entry: str, query: str) -> bool:
     """Whether `entry` only adds to the words of `query`, or takes from them."""
-    a, b = _stems(entry), _stems(query)
+    a, b = set(name_key(entry).split()), set(name_key(query).split())
     return a <= b or b <= a
 
 # %% ../../nbs/vectors/03_queries.ipynb #10e06f9e

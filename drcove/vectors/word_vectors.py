@@ -19,7 +19,7 @@ from ..core.progress import printable
 from ..core.storage import StrPath
 from .align import most_changed, rotation
 from .formats import read_vectors, write_vectors
-from .lookup import Entries, parts, rows_of
+from .lookup import Entries, is_modifier, parts, rows_of
 from .queries import Table, Terms, nearest, nearest_each, query_of, unit, vector_of
 from .stored import Facts, load_stored
 from .texts import Counting, embed
@@ -311,7 +311,7 @@ class WordVectors:
 
     def __contains__(self, term: str) -> bool:
         rows, missing = parts(self.entries, term)
-        return bool(rows) and not missing
+        return bool(rows) and all(map(is_modifier, missing))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)

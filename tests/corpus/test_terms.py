@@ -1,4 +1,4 @@
-"""Pieces, abbreviations and terms, against plain loops and labelled data."""
+"""Tokens, abbreviations and terms, against plain loops and labelled data."""
 
 import re
 from collections import Counter
@@ -10,10 +10,14 @@ from hypothesis import strategies as st
 
 from drcove import extract_triplets, read_corpus, tokenize
 from drcove.corpus.abbreviations import find_definitions
+from drcove.corpus.capitals import true_case
 from drcove.corpus.collocations import count_runs
-from drcove.corpus.pieces import encode_texts, key_of
-from drcove.corpus.runs import Finder
-from drcove.corpus.terms import Terms, Writer, join_shards, propose_terms, read_shard
+from drcove.corpus.documents import Document
+from drcove.corpus.matcher import Matcher
+from drcove.corpus.names import keys_of, name_key
+from drcove.corpus.scanner import scan, scan_documents
+from drcove.corpus.terms import Terms, Writer, join_shards, propose_terms, text_shard
+from drcove.corpus.tokens import TOKEN
 from drcove.corpus.vocabulary import encode
 from drcove.evaluation.term_sets import abbreviation_set
 
@@ -38,6 +42,29 @@ texts = st.lists(
 )
 
 
+def read_shard(texts):
+    return text_shard(scan_documents([Document("", text) for text in texts]))
+
+
+def encode_texts(texts):
+    return true_case(scan(texts))
+
+
+@given(st.lists(st.text("aB1 .-'(\n\r\t\xa0\u2003\u200b\u0301é😀\ud800"), max_size=4))
+def test_the_scanner_finds_what_the_pattern_does_and_where(texts):
+    tokens = scan(texts)
+    found = list(zip(tokens.starts.tolist(), (tokens.words[i] for i in tokens.ids), strict=True))
+    expected = [[(each.start(), each[0]) for each in TOKEN.finditer(text)] for text in texts]
+    assert found == [token for own in expected for token in own]
+    assert tokens.ends.tolist() == np.cumsum([*map(len, expected)]).tolist()
+    assert {*tokens.ends} - {0} <= {*tokens.sentences}
+
+
+@given(st.text())
+def test_a_key_ignores_spaces_and_hyphens_around_a_name(text):
+    assert name_key(f" {text} - cells") == name_key(f"{text} cell")
+
+
 def documents(shard):
     return [[shard.words[i] for i in ids] for ids in np.split(shard.ids, shard.ends[:-1])]
 
@@ -57,12 +84,19 @@ def test_terms_do_not_depend_on_how_the_corpus_is_cut(texts):
 
 
 @given(texts)
-def test_the_finder_finds_what_a_loop_does(texts):
+def test_the_matcher_finds_what_a_loop_does(texts):
     keys, shard = ["t cell", "cell of t cell", "cell 2"], encode_texts(texts)
-    pieces = [shard.words[i].lower().replace("-", " ") for i in shard.ids]
+    pieces = [" ".join(keys_of(shard.words[i])) for i in shard.ids]
     runs = ((a, b) for a in range(len(pieces)) for b in range(a + 1, min(a + 5, len(pieces))))
     expected = [[a, b, keys.index(k)] for a, b in runs if (k := " ".join(pieces[a:b])) in keys]
-    assert sorted(Finder(keys).find(shard).tolist()) == expected
+    assert Matcher(map(str.split, keys)).find(shard, shard.ends).tolist() == expected
+
+
+def test_the_spellings_of_a_term_are_one_entry():
+    spellings = ["Oesophageal cancers", "esophageal cancer", "esophageal-cancer"]
+    shard = read_shard([f"{each} is rare." for each in [*spellings, spellings[1]]])
+    written = documents(Writer(propose_terms(lambda: [shard], spellings[:1], 2))(shard))
+    assert [tokens.count("esophageal cancer") for tokens in written] == [1] * 4
 
 
 def test_runs_are_counted_across_shards():
@@ -92,7 +126,7 @@ def test_runs_are_those_that_a_loop_counts(documents):
 @given(texts, texts)
 def test_joined_shards_are_the_shard_of_all_their_texts(first, second):
     def contents(shard):
-        pieces = shard.pieces
+        pieces = shard.tokens
         return [pieces.words[i] for i in pieces.ids], pieces.ends.tolist(), shard.definitions
 
     second = [*second, "Heart failure (HF)"]
@@ -141,6 +175,6 @@ def test_real_abstracts_give_terms_and_no_fragments(data):
     shard = read_shard([each.text for each in read_corpus(data / "pubmed/ohsumed.jsonl.gz", 4000)])
     terms = propose_terms(lambda: [shard], [], min_count=5)
     wanted = ["heart failure", "T cell", "vitamin D", "type 1", "Crohn's disease", "E. coli"]
-    assert {*map(key_of, wanted)} <= terms.names.keys()
-    assert not [key for key in terms.names if re.search(r"severe congestive$|results suggest", key)]
+    assert {*map(name_key, wanted)} <= terms.names.keys()
+    assert not [key for key in terms.names if re.search(r"severe congestive$|result suggest", key)]
     assert "AIDS" in terms.acronyms or "ALL" in terms.acronyms

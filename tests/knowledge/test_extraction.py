@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 
@@ -7,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drcove.concepts.lexicon import default_lexicon
+from drcove.concepts.mentions import tag, tag_corpus
 from drcove.core.downloads import MODELS
 from drcove.core.errors import InputError
 from drcove.corpus.demo import demo_corpus
 from drcove.corpus.documents import TOY_CORPUS, Document
-from drcove.knowledge.candidates import Glance, find_candidates, split_sentences
+from drcove.knowledge.candidates import find_candidates
 from drcove.knowledge.extraction import extract_triplets, parse_candidates
 from drcove.knowledge.repository import Repository, Triplet, read_triplets
 
@@ -21,9 +23,8 @@ PIECES = """cholera malaria fever anemia causes due to with symptoms of are incl
 
 def test_batches_and_pickling_change_nothing():
     lexicon = default_lexicon()
-    found = [
-        c for document in demo_corpus()[:3000] for c in find_candidates(Glance(document, lexicon))
-    ]
+    tagged = tag_corpus(demo_corpus()[:3000], lexicon)
+    found = [candidate for each in tagged for candidate in find_candidates(each)]
     singly = [t for c in pickle.loads(pickle.dumps(found)) for t in parse_candidates([c])[0]]
     assert len(singly) > 50
     assert (singly, []) == parse_candidates(found)
@@ -53,7 +54,9 @@ def test_statements_across_the_cuts_of_a_run_on_text_count_once():
 @given(st.lists(st.sampled_from(PIECES.split(" ")), max_size=14).map(" ".join))
 def test_any_text_gives_only_triplets_that_trace_back_to_it(text):
     text = f"Cholera causes fever. {text}"
-    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+    assert re.sub(r"[\s\u200b]", "", "".join(tag(text).sentences)) == re.sub(
+        r"[\s\u200b]", "", text
+    )
     repository = extract_triplets([Document("7", text)])
     assert repository.triplets[0] == Triplet("cholera", "causes", "fever", "7", text[:21])
     assert all(t.sentence in " ".join(text.split()) and t.symptom in text for t in repository)
@@ -69,9 +72,10 @@ def test_candidates_are_found_without_spacy_or_pandas():
     program = """
 import sys
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.knowledge.extraction import Glance, default_lexicon, find_candidates, check_model
+from drcove.concepts.mentions import tag
+from drcove.knowledge.extraction import find_candidates, check_model
 check_model("en_core_web_sm")
-found = find_candidates(Glance(TOY_CORPUS[0], default_lexicon()))
+found = find_candidates(tag(TOY_CORPUS[0].text))
 print(len(found), {"spacy", "pandas"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 set()\n"

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drcove.concepts.lexicon import WORD, Lexicon, default_lexicon, load_lexicon, read_lexicon
-from drcove.concepts.ontologies import Kind
+from drcove.concepts.lexicon import Lexicon, default_lexicon, load_lexicon
+from drcove.concepts.mentions import tag, tag_corpus
+from drcove.concepts.ontologies import Kind, read_entries
 from drcove.core.errors import InputError
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.obo import read_obo
-from drcove.knowledge.candidates import Glance
 
 TABLE = "term\ttype\ncholera\tdisease\nnull\tsymptom\nGuillain-Barré syndrome\tdisease\n"
 TERMS = {"cholera": Kind.DISEASE, "null": Kind.SYMPTOM, "guillain-barré syndrome": Kind.DISEASE}
@@ -48,7 +48,11 @@ name: has symptom
 
 
 def names(lexicon, text):
-    return [mention.term.name for mention in lexicon.find(WORD.findall(text))]
+    return [mention.term.name for own in tag(text, lexicon).mentions.values() for mention in own]
+
+
+def read_lexicon(path):
+    return Lexicon(read_entries(path))
 
 
 def saved(tmp_path, content, name="terms.txt"):
@@ -126,20 +130,34 @@ SMALL = Lexicon(
         ("ALL", Kind.DISEASE, "leukemia"),
     ]
 )
-PIECES = ["yellow ", "fever", "Crohn's ", "disease", "pain, chest", "anaemia", "ALL", *" ,-'’("]
+PIECES = ["yellow ", "fever", "Crohn's ", "disease", "pain, chest", "anaemia", "ALL", *" ,.-'’(\n"]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join))
-def test_the_quick_test_never_turns_a_pair_away(text):
-    terms = {mention.term for mention in SMALL.find(WORD.findall(text))}
-    has_pair = any(
-        Kind.DISEASE in one.kind and Kind.SYMPTOM in other.kind
-        for one in terms
-        for other in terms - {one}
-    )
-    glance = Glance(Document("", text), SMALL)
-    assert glance.with_pair() or not has_pair
-    assert glance.with_symptom() or all(term.kind is Kind.DISEASE for term in terms)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join), max_size=4))
+def test_mentions_are_where_they_say_and_do_not_depend_on_other_documents(texts):
+    together = tag_corpus([Document("", text) for text in texts], SMALL)
+    for text, tagged in zip(texts, together, strict=True):
+        assert tagged.mentions == tag(text, SMALL).mentions
+        for number, mentions in tagged.mentions.items():
+            for start, end, term in mentions:
+                assert tagged.span(number)[0] <= start < end <= tagged.span(number)[1]
+                assert SMALL.concept(text[start:end]).name == term.name
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ehlers–Danlos syndrome, ehlers danlos syndromes", ["ehlers-danlos syndrome"] * 2),
+        ("α-thalassemia and β-thalassaemia", ["alpha-thalassemia", "beta-thalassemia"]),
+        ("Type 2 diabetes mellitus", ["type 2 diabetes mellitus"]),
+        ("Graves' disease and Graves disease", ["graves' disease"] * 2),
+        ("Hand, foot and mouth disease", ["hand, foot and mouth disease"]),
+        ("They had scabs", []),
+        ("It was yellow. Fever came.", ["fever"]),
+    ],
+)
+def test_every_spelling_of_a_name_and_no_other_name(text, expected):
+    assert names(default_lexicon(), text) == expected
 
 
 @given(st.lists(st.sampled_from([*OBO.splitlines(), 'synonym: "a\\', "name:", "[", "id:"])))

@@ -8,13 +8,14 @@ import pytest
 
 from drcove import Document, DRCoVe, extract_triplets, load_lexicon
 from drcove.concepts.lexicon import Term
+from drcove.concepts.mentions import tag
 from drcove.concepts.ontologies import Kind
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.knowledge import extraction, rules
 from drcove.knowledge.candidates import Candidate
 from drcove.knowledge.parses import Sentence
 
-WORDS = re.findall("[a-z]{2,}", " ".join(rules.CLASSES.values()))
+WORDS = re.findall("[a-z]{2,}", " ".join(map(" ".join, rules.CLASSES.values())))
 GLUE = "and or , : ( ) - ; no not is are of in with but respectively ? due side"
 WORDS += GLUE.split() * 8
 TAGS = ["NN", "NNS", "VBZ", "VBN", "VBG", "IN", "JJ", "DT", "RB", "CC", "MD"]
@@ -66,4 +67,4 @@ def test_a_very_long_term_travels_to_workers(tmp_path):
     term = " ".join(f"w{n}" for n in range(500))
     (tmp_path / "terms.tsv").write_text(f"{term}\tdisease\nfever\tsymptom\n")
     lexicon = pickle.loads(pickle.dumps(load_lexicon(tmp_path / "terms.tsv")))
-    assert [mention.end for mention in lexicon.find(term.split())] == [500]
+    assert [mention.end for mention in tag(term, lexicon).mentions[0]] == [len(term)]

@@ -3,8 +3,9 @@ import csv
 import pytest
 
 from drcove import DRCoVe, InputError, write_report
-from drcove.concepts.lexicon import default_lexicon, name_key
+from drcove.concepts.lexicon import default_lexicon
 from drcove.corpus.documents import TOY_CORPUS, Document
+from drcove.corpus.names import name_key
 from drcove.knowledge.repository import Repository, Triplet
 
 MARKUP = '</script><!--<script>alert(1)</script><img src=x onerror="alert(2)"> &amp; $\\x{$ {data}'

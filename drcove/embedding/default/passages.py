@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ...corpus.pieces import spans
+from ...corpus.scanner import spans
 from .terms import passage_starts
 from .links import Links
 

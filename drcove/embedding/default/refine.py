@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...corpus.pieces import spans
+from ...corpus.scanner import spans
 from ...corpus.vocabulary import Vocabulary, encode
 from ...vectors.queries import unit
 

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...corpus.vocabulary import Vocabulary
-from ...corpus.pieces import spans
+from ...corpus.scanner import spans
 from ...vectors.lookup import Entries, parts
 from ...vectors.queries import rows_matrix, unit
 

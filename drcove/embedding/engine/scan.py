@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from more_itertools import chunked
 
-from ...concepts.lexicon import Lexicon, default_lexicon, known_terms
+from ...concepts.lexicon import Lexicon, default_lexicon
 from ...core.downloads import MODELS, check_model
 from ...core.progress import progress
 from ...corpus.readers.inputs import Item, corpus_items
@@ -81,7 +81,7 @@ def _joined(read: Iterable[str], stages: Stages) -> Iterator[str]:
     """Join the shards of these names, as they come, and yield the new names."""
     loaded = ((name, _shard(stages.load(name))) for name in read)
     for _, run in groupby(loaded, lambda each: each[1].is_text):
-        for batch in batches(run, lambda each: len(each[1].pieces.ids), SHARD_TOKENS):
+        for batch in batches(run, lambda each: len(each[1].tokens.ids), SHARD_TOKENS):
             names, shards = zip(*batch, strict=True)
             if stages.get(name := stage_name("text", names)) is None:
                 stages.put(name, shard_result(join_shards(shards)))
@@ -182,7 +182,9 @@ def scan_corpus(
         scan = Scan(chain(head, shards), sought, stages, workers, s.infer)
         ready = Repository() if triplets is None else triplets
         find = scan.find_triplets() if parses else lambda: ready
-        terms = scan.write(known_terms(lexicon, triplets) if s.terms else None, s.min_count)
+        names = {end for pair in ready.counts() for end in pair}
+        known = sorted(names.union((lexicon or default_lexicon()).terms())) if s.terms else None
+        terms = scan.write(known, s.min_count)
         entries, words = words_first(build_vocabulary(scan.shards(), s.min_count), terms)
         senses = count_senses(scan.texts(), terms)
-        yield Reading(entries, len(words), scan.recoded(entries), senses, find)
+        yield Reading(entries, words, scan.recoded(entries), senses, find)

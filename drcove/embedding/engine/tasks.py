@@ -11,11 +11,14 @@ from functools import lru_cache
 from typing import Any
 
 from ...concepts.lexicon import Lexicon, Term
+from ...concepts.mentions import tag_documents
 from ...concepts.ontologies import Kind
 from ...corpus.documents import Document
 from ...corpus.readers.inputs import Item
-from ...corpus.terms import Shard, read_shard
-from ...knowledge.candidates import Candidate, Glance, find_candidates
+from ...corpus.scanner import scan_documents
+from ...corpus.terms import Shard, text_shard
+from ...corpus.vocabulary import encode
+from ...knowledge.candidates import Candidate, find_candidates
 from ...knowledge.confidence import infer_triplets, with_confidence
 from ...knowledge.extraction import parse_candidates
 from ...knowledge.repository import Triplet
@@ -23,7 +26,7 @@ from ...knowledge.repository import Triplet
 # %% ../../../nbs/embedding/engine/13_tasks.ipynb #c38d708b
 def shard_result(shard: Shard) -> dict[str, Any]:
     """A shard as a result."""
-    return vars(shard.pieces) | {"definitions": shard.definitions, "is_text": shard.is_text}
+    return vars(shard.tokens) | {"definitions": shard.definitions, "is_text": shard.is_text}
 
 
 def _row(triplet: Triplet) -> list[Any]:
@@ -32,13 +35,13 @@ def _row(triplet: Triplet) -> list[Any]:
 
 def _packed(c: Candidate) -> list[Any]:
     terms = [(place, term.name, term.kind.value) for place, term in c.terms.items()]
-    return [c.document, c.sentence, c.words, terms, c.own.start, c.own.stop]
+    return [c.document, c.sentence, c.words, terms, c.own.start, c.own.stop, c.pmid]
 
 
 def _unpacked(row: list[Any]) -> Candidate:
-    document, sentence, words, terms, *own = row
+    document, sentence, words, terms, *own, pmid = row
     places = {place: Term(name, Kind(kind)) for place, name, kind in terms}
-    return Candidate(document, sentence, tuple(words), places, range(*own))
+    return Candidate(document, sentence, tuple(words), places, range(*own), pmid)
 
 # %% ../../../nbs/embedding/engine/13_tasks.ipynb #c5478af4
 @lru_cache(maxsize=1)
@@ -48,16 +51,15 @@ def _lexicon(packed: bytes) -> Lexicon:
 
 def read_task(items: list[Item], lexicon: bytes | None, infer: bool) -> dict[str, Any]:
     """The shard of `items`, and if there is a `lexicon` their candidates and inferred triplets."""
-    definitions: list[dict[str, str]] = []
     noted: dict[str, Any] = {"candidates": [], "inferred": []}
-    for item in items:
-        if lexicon and isinstance(item, Document):
-            glance = Glance(item, _lexicon(lexicon))
-            definitions.append(glance.definitions)
-            noted["candidates"] += map(_packed, find_candidates(glance))
-            noted["inferred"] += map(_row, infer_triplets(glance) if infer else ())
-    bodies = [item.text if isinstance(item, Document) else item for item in items]
-    return shard_result(read_shard(bodies, definitions)) | noted
+    if not (documents := [item for item in items if isinstance(item, Document)]):
+        lists = (item for item in items if isinstance(item, list))
+        return shard_result(Shard(encode(lists), is_text=False)) | noted
+    scanned = scan_documents(documents)
+    for tagged in tag_documents(scanned, _lexicon(lexicon)) if lexicon else ():
+        noted["candidates"] += map(_packed, find_candidates(tagged))
+        noted["inferred"] += map(_row, infer_triplets(tagged) if infer else ())
+    return shard_result(text_shard(scanned)) | noted
 
 
 def parse_task(candidates: list[Any]) -> dict[str, Any]:
