@@ -40,7 +40,7 @@ def _search(
     hashes: np.ndarray,
     buckets: np.ndarray,
 ) -> np.ndarray:
-    found = []
+    found = [0] * 0  # an empty list, which numba knows to be of integers
     for stretch, end in enumerate(ends):
         for start in range(ends[stretch - 1] if stretch else 0, end):
             h, size, room = np.uint64(0), 0, longest[ids[start]]
@@ -54,7 +54,7 @@ def _search(
                 bucket = np.int64(h >> np.uint64(46))
                 for slot in range(buckets[bucket], buckets[bucket + 1]):
                     if hashes[slot] == h:
-                        found.append((start, place + 1, slot))
+                        found.extend([start, place + 1, slot])
     return np.array(found, np.int64).reshape(-1, 3)
 
 # %% ../../nbs/corpus/05_matcher.ipynb #e9697230

@@ -25,7 +25,7 @@ _BRITISH = re.compile(r"^leuc|sulph|(?<=\w{3})our|(?<=\w\w)[tb]re(?=s?$)|(?<=\w\
 _MAY_DIFFER = re.compile(r"[^a-y0-9]|[ao]e|our|[tb]re|leuc|sulph")
 _ENDING = re.compile(
     r"(?:(?<=\w{3}s)(?:is|es?)|(?<=\w\w[cs]h)es?|(?<=\w\wx)es?|(?<=\w\w[^siu])s"
-    r"|(?<=\w{3}a)e|(?<=oma)ta|(?<=\w\w)(ies?))$"
+    r"|(?<=\wla|bra|hia)e|(?<=oma)ta|(?<=\w\w)(ies?))$"
 )
 
 

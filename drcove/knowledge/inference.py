@@ -23,8 +23,14 @@ from .triplets import Triplet
 _TAGS = dict.fromkeys(NEGATION["verbs"], "VBZ")
 
 
+_SIGNS = NEGATION["wide"] | NEGATION["plain"] | NEGATION["after"] | NEGATION["doubts"]
+_SIGNS |= {"?", "non", "anti", "nil", "lack", "rather", "instead"}  # all that any denial needs
+
+
 def _is_affirmed(sentence: Candidate, place: int) -> bool:
     words = sentence.words
+    if _SIGNS.isdisjoint(words) and "n't" not in "".join(words):
+        return True
     tagged = Sentence(words, tuple(_TAGS.get(word, "") for word in words), (), (), sentence)
     clause = max((word for word in range(place) if words[word] in TURNS), default=0)
     near = max((word for word in range(clause, place) if words[word] == ":"), default=clause)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from drcove import DRCoVe, InputError, RelationClassifier, WordVectors
+from drcove import DRCoVe, InputError, RelationClassifier, WordVectors, tokenize
 from drcove.compose.words import pretrained
 
 TOPICS = {
@@ -73,9 +73,34 @@ def test_export_explain_and_leaves_know_terms(model, tmp_path):
     assert classifier.fit(marked, ["a", "b"]).predict(marked) == ["a", "b"]
 
 
-@pytest.mark.parametrize(
-    "query", ["type 1 diabetes", "hearing E", "Down virus", "virus without ears"]
-)
+def test_a_modifier_marks_a_phrase_and_leaves_its_subject(model):
+    vectors = model.vectors
+    marked = ["No virus", "not virus", "O/E - virus", "under virus", "virus A", "virus E"]
+    assert all(phrase in vectors for phrase in marked)
+    for phrase in marked:
+        assert vectors.most_similar(phrase, topn=1)[0][0] == vectors.most_similar("virus")[0][0]
+        assert 0.8 < vectors.similarity(phrase, "virus") < 0.999
+    assert vectors.similarity("virus A", "virus E") < 0.99
+    assert np.array_equal(vectors["No virus"], vectors["no virus"])
+    assert "no" not in vectors
+
+
+def test_any_spelling_finds_an_entry():
+    vectors = WordVectors(["esophageal", "esophageal cancer", "tnf-alpha", "AIDS"], np.eye(4))
+    queries = ["Oesophageal", "oesophageal cancers", "TNF-α", "aid"]
+    assert [vectors.row(query) for query in queries] == [0, 1, 2, None]
+
+
+def test_tokens_are_spelled_as_the_entries(model, tmp_path):
+    model.vectors.export(tmp_path / "v.txt")
+    keyed = KeyedVectors.load_word2vec_format(tmp_path / "v.txt")
+    text = "Metformin in Type 2 diabetes and AIDS, not in zebras"
+    assert tokenize(text, model.vectors) == ["metformin", "type 2 diabetes", "AIDS"]
+    assert tokenize(text, keyed) == ["metformin", "type_2_diabetes", "AIDS"]
+    assert tokenize(text) == ["metformin", "type", "diabetes", "aids", "zebras"]
+
+
+@pytest.mark.parametrize("query", ["type 1 diabetes", "two ears", "Down syndrome virus"])
 def test_a_part_without_a_vector_is_an_error(corpus, query):
     vectors = DRCoVe("glove", dim=4, epochs=1).fit(corpus).vectors
     assert query not in vectors
@@ -92,8 +117,8 @@ def test_another_tools_letters_and_numbers_are_used():
 
 def test_an_unseen_word_is_placed_only_on_request(model):
     with pytest.raises(KeyError, match="Did you mean 'audiogram'"):
-        model.vectors["audiograms"]
-    assert model.vectors.most_similar("audiograms", guess=True)[0][0] == "audiogram"
+        model.vectors["audiogramic"]
+    assert model.vectors.most_similar("audiogramic", guess=True)[0][0] == "audiogram"
 
 
 def test_lists_of_tokens_are_used_as_they_are():
