@@ -62,9 +62,17 @@ def test_any_name_of_a_concept_finds_its_pairs(clinic, open_page, query, other):
 
 def test_the_page_and_the_lexicon_make_the_same_keys(clinic, open_page):
     names = [name for name in default_lexicon().terms() if name.replace(" ", "").isalpha()]
-    names += ["Sjögren's", "tumours", "leucocytosis", "diarrhoea"]
+    names += [
+        "Sjögren's",
+        "tumours",
+        "leucocytosis",
+        "diarrhoea",
+        "α1-antitrypsin",
+        "TNFα",
+        "IL-1β",
+    ]
     keys = open_page(clinic[1]).evaluate("names => names.map(nameKey)", names)
-    assert keys == [" ".join(name_key(name)) for name in names]
+    assert keys == [name_key(name) for name in names]
 
 
 def test_evidence_is_marked_linked_sorted_and_downloaded(clinic, open_page):

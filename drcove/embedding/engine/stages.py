@@ -28,7 +28,8 @@ from ...core.storage import MANIFEST, StrPath, checksum
 @cache
 def _source() -> bytes:
     digest = xxh3_128()
-    for path in sorted(Path(str(files("drcove"))).rglob("*.py")):
+    package = Path(str(files("drcove")))
+    for path in sorted([*package.rglob("*.py"), *package.glob("data/*")]):
         digest.update(path.read_bytes())
     return digest.digest()
 

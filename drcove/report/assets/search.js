@@ -1,22 +1,24 @@
 // From what was typed to entries and concepts, by the rules of drcove.vectors.lookup and
-// drcove.knowledge.lexicon. A test compares the two.
+// drcove.corpus.names. A test compares the two.
 const data = JSON.parse(document.getElementById("data").textContent);
 const { words, concepts, dim } = data;
 const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer;
 const vectors = new Int8Array(bytes(data.vectors));
 const contexts = new Int32Array(bytes(data.contexts));
-const WORD = /[\p{L}\p{N}]+(?:['’]s\b)?/gu;
-const SPELLING = { leuc: "leuk", isation: "ization", our: "or", tre: "ter", lae: "la" };
+const WORD = /[α-ωΑ-Ω]|(?:[Aa]lpha|[Bb]eta|[Gg]amma)(?=\d)|(?:(?![α-ωΑ-Ω])[\p{L}\p{N}])+(?:['’]s\b)?/gu;
+const SPELLING = { leuc: "leuk", sulph: "sulf", our: "or", tre: "ter", bre: "ber", z: "s" };
+const GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon phi chi psi omega".split(" ");
 
 const pieces = (text) => text.normalize("NFKC").match(WORD) ?? [];
 const fold = (text) => pieces(text).join(" ").toLowerCase().replace(/['’]s\b/g, "");
 const nameKey = (text) => pieces(text).map(wordKey).join(" ");
 
 function wordKey(word) {
-  return word.normalize("NFD").toLowerCase()
-    .replace(/[\u0300-\u036f]|['’]s?$|[ao](?=e(\w\w|a))/g, "")
-    .replace(/^leuc|isation|(?<=\w{3})(our|tre)(?=s?$)|lae$/g, (found) => SPELLING[found])
-    .replace(/(?<=\w{4})(ies|is|es|(?<!a)e|y)$|(?<=\w\w[^su])s$/, "");
+  return GREEK[word.toLowerCase().charCodeAt(0) - 0x3b1] ?? word.normalize("NFD").toLowerCase()
+    .replace(/[\u0300-\u036f]|['’]s$|[ao](?=e(\w\w|a))/g, "")
+    .replace(/^leuc|sulph|(?<=\w{3})our|(?<=\w\w)[tb]re(?=s?$)|(?<=\w\w[iy])z(?=[aei])/g, (found) => SPELLING[found])
+    .replace(/(?:(?<=\w{3}s)(?:is|es?)|(?<=\w\w[cs]h|\w\wx)es?|(?<=\w\w[^siu])s|(?<=\wla|bra|hia)e|(?<=oma)ta|(?<=\w\w)(ies?))$/, (_, ies) => (ies ? "y" : ""))
+    .replace(/(?<=.{3})us$/, "i");
 }
 
 function index(names, key) {
