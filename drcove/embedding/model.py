@@ -138,7 +138,7 @@ class DRCoVe(TransformerMixin, Estimator):
     def related(
         self, terms: str | Iterable[str], type: str | None = None, topn: int = 10
     ) -> "pd.DataFrame":
-        """The terms that the corpus relates to one or several, by its statements and by the vectors.
+        """The terms that the corpus relates to one or several, by statements and by vectors.
 
         Parameters
         ----------
