@@ -64,7 +64,7 @@ WORD_SETS = (*HEADLINES["general"], *HEADLINES["biomedical"])
 
 
 def in_two_processes(*jobs: Callable[[], Any]) -> list[Any]:
-    return Parallel(n_jobs=2)(delayed(job)() for job in jobs)
+    return Parallel(n_jobs=2, max_nbytes=None)(delayed(job)() for job in jobs)
 
 
 def _rank(relations: Relations, by: str, queries: list[str], answers: list[str]) -> np.ndarray:
@@ -128,7 +128,7 @@ def encoded() -> Runs:
     links = [*ehr_pairs(), *synonym_links(), *drug_links()]
     links += [link for name in TASKS["symptoms"] for link in symptom_set(name)]
     links += [pair for name in WORD_SETS for pair in similarity_set(name)]
-    terms = {term for first, second, *_ in links for term in (first, second)}
+    terms = {term for link in links for term in link[:2]}
     entries = sorted(terms.union(*tokens_of(Document(term, term) for term in terms)))
     return {"MiniLM": WordVectors(entries, Encoder().embed(entries))}
 

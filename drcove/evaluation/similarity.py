@@ -44,7 +44,7 @@ def embed(model: WordVectors, terms: Sequence[str], rule: TermRule) -> np.ndarra
     return np.reshape(vectors, (len(terms), model.vector_size))
 
 
-def neutral(cosines: np.ndarray, known: np.ndarray) -> np.ndarray:
+def neutral(cosines: np.ndarray, known: np.ndarray | np.bool) -> np.ndarray:
     """`cosines`, with the median of the `known` ones in place of the others."""
     return np.where(known, cosines, np.median(cosines[known]) if known.any() else 0)
 

@@ -114,7 +114,8 @@ def nearest(
     table: Table, query: Query, rows: Any, topn: int, repeats: bool = True
 ) -> list[tuple[str, float]]:
     """The `topn` entries nearest to `query` among `rows`: a slice from 0, or an array."""
-    cosines = (table.vectors[rows] @ query.vector) * table.scales[rows]
+    some = table.vectors[rows] if isinstance(rows, slice) else table.vectors.take(rows, axis=0)
+    cosines = (some @ query.vector) * table.scales[rows]
     rows = range(len(cosines)) if isinstance(rows, slice) else rows
     words, count = table.entries.words, topn + len(query.rows)
     while True:
