@@ -190,6 +190,7 @@ def test_a_title_above_the_records(save, kind):
             ["CO2  up"],
         ),
         ("c.ris", "TY  - JOUR\nAB  - One.\nAB  - Two.\nER  - \n", ["One. Two."]),
+        ("c.ris", "TY  - JOUR\nTI  - One.\nAB\xa0 -\xa0Two.\nER  - \n", ["One.\nTwo."]),
         (
             "c.ris",
             "TY  - JOUR\nAB  - One.\nMI  - in two\nER  - in three\nfour.\nKW  - a b\nER  - \n",

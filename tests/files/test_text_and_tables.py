@@ -97,7 +97,7 @@ def test_tabs_without_quoting_keep_their_quotation_marks(save):
         ("term,type,Term\n", "two columns are 'term'"),
         ("", "no column named"),
         (b"term\ttype\n\x81", "line 2: byte 0x81 is not UTF-8"),
-        ("term\ttype".encode("utf-16-le"), "line 1: a zero byte"),
+        ("term\ttype\0", "line 1: a zero byte"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged.*byte"),
         ("\n<!DOCTYPE html><html>", "an HTML page"),
         ("version https://git-lfs.github.com/spec/v1\n", "Git LFS"),

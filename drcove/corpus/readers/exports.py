@@ -29,6 +29,7 @@ def _entries(path: StrPath, opening: str, closing: str = "") -> Iterator[tuple[i
     """The number of each record's first line, and its lines up to the closing one."""
     start, lines, size = 0, list[str](), 0
     for number, line in read_lines(path):
+        line = line.replace("\xa0", " ")
         opens = re.match(opening, line) if opening else line.strip() and not lines
         if opens and lines and closing:
             break
