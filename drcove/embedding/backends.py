@@ -43,10 +43,12 @@ class Backend:
 
         return torch_product(matrix, threads, self.device)
 
-    def passage_epoch(self, table: np.ndarray, batches: Iterable[Batch], eta: float) -> float:
+    def passage_epoch(
+        self, table: np.ndarray, batches: Iterable[Batch], eta: float, threads: int = 1
+    ) -> float:
         """Train `table` in place, and return the mean loss."""
         if self.name == "numba":
-            return cpu_epoch(table, batches, eta)
+            return cpu_epoch(table, batches, eta, threads)
         from drcove.embedding.engine.torch_spans import torch_epoch
 
         return torch_epoch(table, batches, eta, self.device)

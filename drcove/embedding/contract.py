@@ -10,13 +10,13 @@ __all__ = ['CHECKS', 'agrees_with_the_plain_step', 'loses_no_step_of_a_frequent_
 from dataclasses import replace
 
 import numpy as np
-from numpy.testing import assert_allclose, assert_array_equal, assert_array_less
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import coo_array, csr_array
 
 from ..core.progress import remark
 from .backends import Backend, triton_record
 from .default.passages import Batch, epoch, passage_table
-from .engine.table import Table, cell_bands, initial_table, plain_step
+from .engine.table import Table, cell_blocks, initial_table, plain_step
 from .paper.objectives import Objective, glove_objective
 from ..vectors.queries import unit
 
@@ -32,7 +32,7 @@ def agrees_with_the_plain_step(backend: Backend, dim: int = 100, size: int = 37)
     places = np.arange(size), random.permutation(size)
     matrix = csr_array((random.uniform(0.1, 1, size), places), shape=(size + 1, size + 1))
     objective = Objective(matrix, lambda w, c, x: (x, w % 2))
-    cells, plain = np.concatenate(list(cell_bands(objective))), _start(size + 1, dim)
+    cells, plain = np.concatenate(list(cell_blocks(objective))), _start(size + 1, dim)
     trainer = backend.trainer(_start(size + 1, dim), objective)
     for number in range(2):
         expected = sum(plain_step(plain, cell) for cell in cells) / cells["weight"].sum()

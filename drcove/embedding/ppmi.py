@@ -30,8 +30,7 @@ def telling_contexts(counts: csr_array, M: csr_array, keep: int = 100) -> csr_ar
     """Count times PPMI, for the `keep` largest cells of each row."""
     weights = counts * M
     for start, stop in pairwise(weights.indptr):
-        if (spare := stop - start - keep) > 0:
-            row = weights.data[start:stop]
-            row[np.argpartition(row, spare)[:spare]] = 0
+        row = weights.data[start:stop]
+        row[np.argsort(-row, kind="stable")[keep:]] = 0
     weights.eliminate_zeros()
     return weights.astype(np.float32)

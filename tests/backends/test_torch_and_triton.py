@@ -1,5 +1,4 @@
 import functools
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,9 +9,9 @@ from scipy.sparse import csr_array, random_array
 from drcove.core.errors import InputError
 from drcove.embedding.engine import torch_backend
 from drcove.embedding.engine.row_blocks import Spill
-from drcove.embedding.engine.table import CELL, cell_bands, initial_table
+from drcove.embedding.engine.table import CELL, cell_blocks, initial_table
 from drcove.embedding.engine.torch_backend import TorchTrainer, torch_product
-from drcove.embedding.paper.objectives import Objective, glove_objective
+from drcove.embedding.paper.objectives import Objective
 
 
 def start(size=50, dim=6):
@@ -37,7 +36,7 @@ def test_shards_hold_each_cell_once_in_a_new_order_each_epoch(tmp_path):
     assert max(map(len, first)) <= 64
     assert not torch.equal(torch.cat(first), torch.cat(second))
     seen = np.sort(torch.cat(first).numpy().view(CELL).ravel())
-    assert np.array_equal(seen, np.concatenate(list(cell_bands(objective()))))
+    assert np.array_equal(seen, np.concatenate(list(cell_blocks(objective()))))
 
 
 @pytest.mark.usefixtures("small_shards")
@@ -83,7 +82,7 @@ def test_parameters_that_cannot_fit_are_refused(monkeypatch):
 @pytest.mark.usefixtures("small_shards")
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("index", [np.int32, np.int64])
-def test_the_product_in_bands_of_a_read_only_matrix(index):
+def test_the_product_in_row_blocks_of_a_read_only_matrix(index):
     matrix, block = objective().matrix, np.random.default_rng(0).normal(size=(50, 3))
     matrix.indices, matrix.indptr = matrix.indices.astype(index), matrix.indptr.astype(index)
     matrix.data.flags.writeable = matrix.indices.flags.writeable = False

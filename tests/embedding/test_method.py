@@ -11,13 +11,12 @@ from scipy.sparse.linalg import svds
 import drcove
 from drcove.corpus.tokens import tokenize
 from drcove.corpus.vocabulary import build_vocabulary, encode
-from drcove.embedding.counts import count_contexts, count_texts, toy_counts, window_weights
-from drcove.embedding.engine import row_blocks as bands
-from drcove.embedding.engine.counts import add_counts, banded_ppmi, count_pairs
+from drcove.embedding.counts import count_contexts, count_texts, window_weights
+from drcove.embedding.engine import row_blocks
+from drcove.embedding.engine.counts import add_counts, count_pairs, fast_ppmi
 from drcove.embedding.engine.cpu import CpuTrainer
 from drcove.embedding.engine.lanczos import cpu_product, lanczos_vectors
-from drcove.embedding.engine.table import cell_bands, initial_table, plain_step
-from drcove.embedding.paper.adagrad import gradients
+from drcove.embedding.engine.table import cell_blocks, initial_table, plain_step
 from drcove.embedding.paper.objectives import (
     glove_objective,
     paper_objective,
@@ -55,7 +54,7 @@ def test_counts_and_ppmi_match_loops(documents, window, taper, min_count):
             for j, c in enumerate(rows):
                 if 0 < abs(i - j) <= window:
                     expected[w, c] += abs(i - j) ** -taper
-    for count, weigh in [(count_contexts, ppmi), (count_pairs, banded_ppmi)]:
+    for count, weigh in [(count_contexts, ppmi), (count_pairs, lambda n: fast_ppmi(n)[0])]:
         counts = count(*vocabulary.recode(shard), len(vocabulary), window_weights(window, taper))
         assert np.allclose(counts.toarray(), expected)
         assert np.allclose(weigh(counts).toarray(), dense_ppmi(expected), atol=1e-6)
@@ -81,7 +80,7 @@ def test_wide_indices_give_the_same_model(texts, links, monkeypatch):
         return drcove.DRCoVe(dim=8, triplets=links).fit(texts).learned
 
     narrow = fit()
-    monkeypatch.setattr(bands, "_NARROW_INDICES", 10)
+    monkeypatch.setattr(row_blocks, "_NARROW_INDICES", 10)
     wide = fit()
     assert (narrow.contexts.indices.dtype, wide.contexts.indices.dtype) == (np.int32, np.int64)
     assert wide.vectors.tobytes() == narrow.vectors.tobytes()
@@ -90,7 +89,7 @@ def test_wide_indices_give_the_same_model(texts, links, monkeypatch):
 def test_pairs_whose_flat_position_passes_2_to_the_31():
     size = 70_000
     counts = count_pairs(np.array([size - 1, size - 2], np.int32), np.array([2]), size, np.ones(1))
-    (cells,) = cell_bands(paper_objective(ppmi(counts)))
+    (cells,) = cell_blocks(paper_objective(ppmi(counts)))
     assert cells[["row", "column"]].tolist() == [(size - 2, size - 1), (size - 1, size - 2)]
 
 
@@ -169,5 +168,5 @@ def test_an_epoch_meets_each_cell_once(texts):
 
     objective = glove_objective(counts)
     assert np.array_equal(
-        met(CpuTrainer(parameters, objective).order(0)), met(*cell_bands(objective))
+        met(CpuTrainer(parameters, objective).order(0)), met(*cell_blocks(objective))
     )

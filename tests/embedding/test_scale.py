@@ -14,8 +14,7 @@ import pytest
 from drcove import DRCoVe, InputError
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.embedding.backends import Backend
-from drcove.embedding.engine import counts, cpu, scan, training
-from drcove.embedding.engine import row_blocks as bands
+from drcove.embedding.engine import counts, cpu, row_blocks, scan, training
 from drcove.embedding.engine.stages import open_stages, stage_name
 
 pytestmark = pytest.mark.usefixtures("small_shards")
@@ -47,14 +46,14 @@ def test_worker_processes_give_the_same_bytes(mixed):
 
 def test_a_small_budget_sends_matrices_to_disk(texts, monkeypatch):
     roomy, mapped = DRCoVe(dim=8, pull=0, threads=1, objective="glove").fit(texts), []
-    whole = bands.Collector.array
+    whole = row_blocks.Collector.array
 
     def watched(self):
         array = whole(self)
         mapped.append((array.dtype, isinstance(array.base, np.memmap)))
         return array
 
-    monkeypatch.setattr(bands.Collector, "array", watched)
+    monkeypatch.setattr(row_blocks.Collector, "array", watched)
     tight = DRCoVe(dim=8, pull=0, threads=1, objective="glove", memory=0.0025).fit(texts)
     assert {(np.dtype(float), True), (cpu.CELL, True)} <= set(mapped)
     assert result(tight) == result(roomy)

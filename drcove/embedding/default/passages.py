@@ -8,14 +8,14 @@ __all__ = ['BATCH', 'QUERY', 'ANSWER', 'Shards', 'SCALE', 'Batch', 'draw_spans',
 
 # %% ../../../nbs/embedding/default/03_passages.ipynb #ccf6f8b3
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ...corpus.scanner import spans
-from .terms import passage_starts
 from .links import Links
+from .terms import passage_starts
 
 # %% ../../../nbs/embedding/default/03_passages.ipynb #38ac98ef
 BATCH, QUERY, ANSWER = 256, 8, 30
@@ -57,9 +57,12 @@ def batches(shards: Shards, links: Links, seed: int, epoch: int) -> Iterator[Bat
         lengths = np.diff(starts, append=len(ids))
         for own in _groups(np.flatnonzero(lengths > 1), random):
             yield draw_spans(ids, starts[own], lengths[own], random)
+    both = vstack([links.targets, links.movers], format="csr")
+    sizes = np.diff(both.indptr)
     for own in _groups(np.arange(len(links.weights)), random):
-        both = vstack([links.targets[own], links.movers[own]], format="csr")
-        yield Batch(both.indices, both.indptr[1:], links.weights[own])
+        rows = np.append(own, own + len(links.weights))
+        ids = both.indices[spans(both.indptr[rows], sizes[rows])]
+        yield Batch(ids, sizes[rows].cumsum(), links.weights[own])
 
 # %% ../../../nbs/embedding/default/03_passages.ipynb #0245f427
 SCALE = 12

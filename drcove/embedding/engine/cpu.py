@@ -10,12 +10,11 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 from .compiled import compiled, in_threads, scramble
-from .lanes import descend, dot, prefetch
-from .row_blocks import IN_MEMORY, Spill, band, bands, rows_of
-from .table import CELL, Table, cell_bands
+from .row_blocks import IN_MEMORY, Spill, row_block, row_ranges, rows_of
+from .simd import descend, dot, prefetch
+from .table import CELL, Table, cell_blocks
 from ..paper.objectives import Objective
 
 # %% ../../../nbs/embedding/engine/09_cpu.ipynb #f6138ae8
@@ -59,13 +58,13 @@ def tile_cells(
     of_word, of_context = (block * groups + within) * side, block * side * side + within
 
     sizes = np.zeros(groups * groups, np.int64)
-    for rows in bands(objective.matrix.indptr):
-        part = band(objective.matrix, rows)
+    for rows in row_ranges(objective.matrix.indptr):
+        part = row_block(objective.matrix, rows)
         tiles = of_word[rows_of(part, rows.start)] + of_context[part.indices]
         sizes += np.bincount(tiles, minlength=len(sizes))
     starts, filled = np.concatenate([[0], np.cumsum(sizes)]), np.zeros_like(sizes)
     out = spill.empty(starts[-1], CELL)
-    for cells in cell_bands(objective):
+    for cells in cell_blocks(objective):
         _place(cells, of_word[cells["row"]] + of_context[cells["column"]], starts, filled, out)
     _shuffle(out, starts, random.integers(1 << 62))
     return out, starts
@@ -106,7 +105,9 @@ class CpuTrainer:
         side = min(32, -(-parameters.table[0].nbytes // (BLOCKS * _TILE_BYTES)))
         cells, starts = tile_cells(objective, side, seed, spill)
         self._blocks = np.split(cells, starts[:: side * side][1:-1])
-        self._train = partial(_kernel(parameters.table.shape[-1]), parameters.table, parameters.rates)
+        self._train = partial(
+            _kernel(parameters.table.shape[-1]), parameters.table, parameters.rates
+        )
 
     def _rounds(self, epoch: int) -> list[list[np.ndarray]]:
         shifts = np.random.default_rng([self._seed, epoch]).permutation(BLOCKS)

@@ -23,15 +23,9 @@ from ..contract import proven
 from ..counts import window_weights
 from ..default.passages import Batch
 from .compiled import in_threads
-from drcove.embedding.engine.counts import (
-    banded_balance,
-    banded_contexts,
-    banded_ppmi,
-    count_corpus,
-    split_counts,
-)
+from .counts import count_corpus, fast_ppmi
 from .lanczos import cpu_product, lanczos_vectors
-from .row_blocks import Spill
+from .row_blocks import Spill, row_block
 from .scan import scan_corpus
 from .stages import Result, Stages, open_stages, stage_name
 from .training import Job, train, train_passages
@@ -65,16 +59,16 @@ class Engine(Steps):
         return n
 
     def ppmi(self, n: csr_array) -> tuple[csr_array, csr_array, csr_array]:
-        spill, threads = self.job.spill, self.job.threads
-        both = [(rows, banded_ppmi(rows, spill, threads)) for rows in split_counts(n)]
-        return *both[0], vstack([banded_contexts(*each, threads) for each in both])
+        job, (entries, words) = self.job, n.shape
+        of_terms = fast_ppmi(row_block(n, slice(words, entries)), job.spill, job.threads)[1]
+        M, of_words = fast_ppmi(n := row_block(n, slice(0, words)), job.spill, job.threads)
+        return n, M, vstack([of_words, of_terms])
 
     def svd(self, M: csr_array, balanced: bool) -> tuple[np.ndarray, np.ndarray]:
         s, job = self.settings, self.job
 
         def factorise() -> Result:
-            even = banded_balance(M, job.spill, job.threads) if balanced else M
-            return dict(zip("WC", job.factorise(even, s.working_dim), strict=True))
+            return dict(zip("WC", job.factorise(M, s.working_dim, balanced), strict=True))
 
         name = stage_name("start", self.name, balanced, s.working_dim, s.dim, s.seed, job.backend)
         start = job.stages.reuse(name, factorise)

@@ -7,40 +7,44 @@ __all__ = ['cpu_epoch']
 
 # %% ../../../nbs/embedding/engine/06_spans.ipynb #3d6d17cb
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
 from ..default.passages import Batch, epoch, slopes
 from .compiled import compiled
+from .simd import prefetch
 
-# %% ../../../nbs/embedding/engine/06_spans.ipynb #120311a2
+# %% ../../../nbs/embedding/engine/06_spans.ipynb #522d0a54
+_AHEAD, _LINES = 6, 56  # `prefetch` fetches twice this many numbers, a row at the default width
+
+
 @compiled
-def _sums(table: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    d = table.shape[1] - 3
-    sums = np.zeros((len(ends), d), np.float32)
-    for span in range(len(ends)):
-        total = sums[span]
-        for place in range(ends[span - 1] if span else 0, ends[span]):
-            row = table[ids[place]]
-            a = np.exp(row[d])
+def _sums(table: np.ndarray, ids: np.ndarray, edges: np.ndarray, sums: np.ndarray) -> None:
+    d = sums.shape[1]
+    for span in range(len(sums)):
+        for place in range(edges[span], edges[span + 1]):
+            prefetch(table, ids[min(place + _AHEAD, len(ids) - 1)] * (d + 3), _LINES)
+            entry = ids[place]
+            a = np.exp(table[entry, d])
             for j in range(d):
-                total[j] += a * row[j]
-    return sums
+                sums[span, j] += a * table[entry, j]
 
 
 @compiled
 def _update(row: np.ndarray, g: np.ndarray, eta: float) -> None:
-    d, along, square, length = len(g), np.float32(0), np.float32(0), np.float32(0)
-    a = np.exp(row[d])
+    d, along, square = len(g), np.float32(0), np.float32(0)
     for j in range(d):
         along += g[j] * row[j]
     for j in range(d):
-        g[j] = a * (g[j] - along * row[j])
+        g[j] -= along * row[j]
         square += g[j] * g[j]
-    row[d + 1] += square
+    a, length = np.exp(row[d]), np.float32(0)
+    row[d + 1] += a * a * square
     row[d + 2] += (a * along) ** 2
     row[d] -= eta * a * along / np.sqrt(row[d + 2])
-    rate = np.float32(eta) / np.sqrt(row[d + 1])
+    rate = eta * a / np.sqrt(row[d + 1])
     for j in range(d):
         row[j] -= rate * g[j]
         length += row[j] * row[j]
@@ -48,39 +52,60 @@ def _update(row: np.ndarray, g: np.ndarray, eta: float) -> None:
     for j in range(d):
         row[j] *= scale
 
-# %% ../../../nbs/embedding/engine/06_spans.ipynb #5e081294
+# %% ../../../nbs/embedding/engine/06_spans.ipynb #263b673f
 @compiled
 def _apply(
     table: np.ndarray,
     ids: np.ndarray,
-    ends: np.ndarray,
+    edges: np.ndarray,
     g: np.ndarray,
-    slots: np.ndarray,
     eta: float,
+    last: np.ndarray,
+    half: int,
 ) -> None:
-    totals, used = np.empty((len(ids), g.shape[1]), np.float32), 0
-    for span in range(len(ends)):
-        own = g[span]
-        for entry in ids[ends[span - 1] if span else 0 : ends[span]]:
-            if slots[entry] < 0:
-                slots[entry], totals[used], used = used, 0, used + 1
-            total = totals[slots[entry]]
-            for j in range(len(own)):
+    """Update the entries of one `half`. `last` is -1 for every entry, before and after."""
+    owners, earlier = np.empty(len(ids), np.uint32), np.empty(len(ids), np.int32)
+    entries, total = np.empty(len(ids), np.uint32), np.empty(g.shape[1], np.float32)
+    found = 0
+    for span in range(len(g)):
+        for place in range(edges[span], edges[span + 1]):
+            entry = ids[place]
+            if entry % 2 == half:
+                owners[place], earlier[place], entries[found] = span, last[entry], entry
+                found += last[entry] < 0
+                last[entry] = place
+    for k in range(found):
+        prefetch(table, entries[min(k + _AHEAD, found - 1)] * table.shape[1], _LINES)
+        at = last[entries[k]]
+        last[entries[k]] = -1
+        total[:] = 0
+        while at >= 0:
+            own = g[owners[at]]
+            for j in range(len(total)):
                 total[j] += own[j]
-    for entry in ids:
-        if slots[entry] >= 0:
-            _update(table[entry], totals[slots[entry]], eta)
-            slots[entry] = -1
+            at = earlier[at]
+        _update(table[entries[k]], total, eta)
 
 
-def cpu_epoch(table: np.ndarray, batches: Iterable[Batch], eta: float) -> float:
-    """The same as the plain `epoch`."""
-    slots = np.full(len(table), -1, np.int32)
+def cpu_epoch(table: np.ndarray, batches: Iterable[Batch], eta: float, threads: int = 1) -> float:
+    """The same as the plain `epoch`, on up to two threads."""
+    last = np.full((2, len(table)), -1, np.int32)
+
+    def both(kernel: Any, first: tuple[Any, ...], second: tuple[Any, ...]) -> None:
+        other = helper.submit(kernel, table, *second) if threads > 1 else kernel(table, *second)
+        kernel(table, *first)
+        if other:
+            other.result()
 
     def step(table: np.ndarray, batch: Batch, eta: float) -> float:
-        ids, ends = batch.ids.astype(np.int32), batch.ends.astype(np.int32)
-        loss, g = slopes(_sums(table, ids, ends), batch)
-        _apply(table, ids, ends, g, slots, float(eta))
+        ids, edges = batch.ids.astype(np.uint32), np.append(0, batch.ends).astype(np.int64)
+        sums = np.zeros((len(batch.ends), table.shape[1] - 3), np.float32)
+        cut = batch.ends.searchsorted(len(ids) // 2)
+        both(_sums, (ids, edges, sums[:cut]), (ids, edges[cut:], sums[cut:]))
+        loss, g = slopes(sums, batch)
+        shared = ids, edges, g, np.float32(eta)
+        both(_apply, (*shared, last[0], 0), (*shared, last[1], 1))
         return loss
 
-    return epoch(table, batches, eta, step)
+    with ThreadPoolExecutor(1) as helper:
+        return epoch(table, batches, eta, step)

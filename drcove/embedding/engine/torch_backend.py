@@ -19,8 +19,8 @@ from torch.nn.functional import embedding_bag
 from ...core.devices import torch_threads
 from ...core.errors import InputError
 from .lanczos import Product
-from .row_blocks import IN_MEMORY, Collector, Spill, bands
-from .table import CELL, Table, cell_bands
+from .row_blocks import IN_MEMORY, Collector, Spill, row_ranges
+from .table import CELL, Table, cell_blocks
 from ..paper.objectives import Objective
 
 # %% ../../../nbs/embedding/engine/11_torch.ipynb #a9a7ff93
@@ -77,8 +77,9 @@ def keep_what_fits(tensors: list[Tensor], device: str, spare: int = 0) -> list[T
 def deal_cells(objective: Objective, spill: Spill = IN_MEMORY) -> list[Tensor]:
     """Shards of at most `SHARD` cells, in main memory or on disk."""
     count, dealt = -(-objective.matrix.nnz // SHARD), 0
-    shards = [Collector(CELL, Spill(spill.limit / count, spill.folder)) for _ in range(count)]
-    for cells in cell_bands(objective):
+    share = Spill(spill.limit / count, spill.folder)
+    shards = [Collector(CELL, share, -(-objective.matrix.nnz // count)) for _ in range(count)]
+    for cells in cell_blocks(objective):
         for number, shard in enumerate(shards):
             shard.add(cells[(number - dealt) % count :: count])
         dealt += len(cells)
@@ -149,9 +150,9 @@ class TorchTrainer:
 
 # %% ../../../nbs/embedding/engine/11_torch.ipynb #66ecbfff
 def torch_product(matrix: csr_array, threads: int = 1, device: str = "cpu") -> Product:
-    """The function `block -> matrix @ block`. Bands that do not fit on the device are streamed."""
+    """The function `block -> matrix @ block`. Rows that do not fit on the device are streamed."""
     arrays = []
-    for rows in bands(matrix.indptr, SHARD):
+    for rows in row_ranges(matrix.indptr, SHARD):
         cells = slice(matrix.indptr[rows.start], matrix.indptr[rows.stop])
         starts = (matrix.indptr[rows] - cells.start).astype(matrix.indices.dtype)
         arrays += [matrix.indices[cells], starts, matrix.data[cells]]

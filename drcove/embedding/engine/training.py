@@ -17,12 +17,14 @@ from ...core.errors import InputError
 from ...core.progress import progress, remark
 from ..backends import Backend
 from ..default.passages import Batch
+from .counts import row_lengths
 from .lanczos import lanczos_vectors
 from .row_blocks import IN_MEMORY, Spill
 from .stages import Stages, stage_name
-from .table import Table, cell_bands, initial_table
+from .table import Table, cell_blocks, initial_table
 from ..paper.objectives import Objective
 from ..settings import Settings
+from ..svd import row_scales
 
 # %% ../../../nbs/embedding/engine/15_training.ipynb #3e9d0de2
 @dataclass(frozen=True)
@@ -35,21 +37,26 @@ class Job:
     threads: int = 1
     spill: Spill = IN_MEMORY
 
-    def factorise(self, M: csr_array, dim: int) -> tuple[np.ndarray, np.ndarray]:
-        """The same vectors as `svd_vectors`."""
+    def factorise(
+        self, M: csr_array, dim: int, balanced: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The same vectors as `svd_vectors` of `M` or of `balance(M)`."""
+        scales = np.ones((M.shape[0], 1), np.float32)
+        if balanced:
+            scales[:, 0] = row_scales(row_lengths(M.data, M.indptr))
         with progress(None, "SVD", "steps") as bar:
             product = self.backend.product(M, self.threads)
 
             def multiply(block: np.ndarray) -> np.ndarray:
                 bar.update()
-                return product(block)
+                return scales * product(scales * block)
 
             spare = max(0, dim - self.settings.dim)
             return lanczos_vectors(multiply, M.shape[0], dim, self.settings.seed, spare=spare)
 
 # %% ../../../nbs/embedding/engine/15_training.ipynb #11212671
 def _loss_limit(parameters: Table, objective: Objective) -> float:
-    cells = next(cell_bands(objective))
+    cells = next(cell_blocks(objective))
     cells = cells[:: 1 + len(cells) // 5000]
     words, contexts = parameters.table[:, :, 0]
     scores = (words[cells["row"]] * contexts[cells["column"]]).sum(axis=1)
@@ -113,7 +120,8 @@ def train_passages(
     """Train `table` in place on each epoch's `batches`, and return the losses."""
 
     def epoch(number: int) -> float:
-        return job.backend.passage_epoch(table, batches(number), job.settings.learning_rate)
+        eta = job.settings.learning_rate
+        return job.backend.passage_epoch(table, batches(number), eta, job.threads)
 
     inputs = [name, table, job.settings.learning_rate, job.settings.seed, job.backend]
     name = job.stages.name("passages", chain(inputs, chain.from_iterable(batches(0))))
