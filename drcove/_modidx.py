@@ -859,8 +859,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                                'drcove/embedding/default/links.py'),
                                                 'drcove.embedding.default.links.retrofit': ( 'embedding/default/links.html#retrofit',
                                                                                              'drcove/embedding/default/links.py'),
-                                                'drcove.embedding.default.links.sense_weights': ( 'embedding/default/links.html#sense_weights',
-                                                                                                  'drcove/embedding/default/links.py'),
                                                 'drcove.embedding.default.links.triplet_weights': ( 'embedding/default/links.html#triplet_weights',
                                                                                                     'drcove/embedding/default/links.py')},
             'drcove.embedding.default.method': { 'drcove.embedding.default.method.entry_vectors': ( 'embedding/default/method.html#entry_vectors',

@@ -74,13 +74,12 @@ def learns_and_resumes(backend: Backend, size: int = 60, within: float = 0.15) -
 
 # %% ../../nbs/embedding/18_contract.ipynb #25826be4
 def trains_passages_like_the_plain_epoch(backend: Backend, dim: int = 100, size: int = 500) -> None:
-    """Two batches of spans and one of links. The last entry is in none, and must not move."""
+    """Three batches of spans. The last entry is in none, and must not move."""
     random, ends = np.random.default_rng(0), np.arange(10, 641, 10)
     plain = passage_table(
         unit(random.normal(size=(size + 1, dim))), random.uniform(0.5, 2, size + 1)
     )
-    weights = [None, None, random.uniform(0.5, 2, 32).astype(np.float32)]
-    batches, own = [Batch(random.integers(size, size=640), ends, c) for c in weights], plain.copy()
+    batches, own = [Batch(random.integers(size, size=640), ends) for _ in range(3)], plain.copy()
     assert_allclose(
         backend.passage_epoch(own, batches, 0.04), epoch(plain, batches, 0.04), rtol=1e-3
     )

@@ -87,7 +87,7 @@ class Fitted:
 
     @cached_property
     def relations(self) -> relating.Relations:
-        return relating.Relations(self.vectors, self.triplets, self.learned.holders, self.lexicon)
+        return relating.Relations(self.vectors, self.triplets, self.learned.postings, self.lexicon)
 
     def related(self, terms: str | Iterable[str], type: str | None, topn: int) -> "pd.DataFrame":
         listed = [terms] if isinstance(terms, str) else list(terms)

@@ -52,7 +52,7 @@ class Learned:
     documents: int
     device: str = "cpu"
     types: Sequence[Sequence[str]] | None = None  # of each entry, in the lexicon
-    holders: csr_array | None = None
+    postings: csr_array | None = None  # the inverted index
 
     @property
     def facts(self) -> Facts:
@@ -72,4 +72,4 @@ def recipe(reading: Reading, s: Settings, steps: Steps) -> Learned:
     index = inverted_index(reading)
     X, a, later = trained_vectors(X, a, reading, s, steps)
     rest = reading.triplets(), losses + later, reading.documents, steps.device
-    return Learned(reading.entries, X, a, W, C, contexts, *rest, holders=index)
+    return Learned(reading.entries, X, a, W, C, contexts, *rest, postings=index)

@@ -50,8 +50,8 @@ def save_model(path: StrPath, model: Fitted, overwrite: bool = False) -> None:
         np.save(folder / "W.npy", learned.W)
         np.save(folder / "C.npy", learned.C)
         save_npz(folder / "contexts.npz", learned.contexts, compressed=False)
-        if learned.holders is not None:
-            save_npz(folder / "holders.npz", learned.holders, compressed=False)
+        if learned.postings is not None:
+            save_npz(folder / "holders.npz", learned.postings, compressed=False)
         learned.triplets.save(folder / "triplets.tsv")
         if (own := model.lexicon) is not None:
             entries = [(spelling, kind.value, *rest) for spelling, kind, *rest in own.entries]

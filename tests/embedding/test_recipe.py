@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from drcove import DRCoVe
+from drcove import DRCoVe, demo_corpus
 from drcove.embedding import counts, ppmi, svd
 from drcove.embedding.default import refine
 from drcove.embedding.paper import adagrad, merge, objectives
@@ -48,3 +48,13 @@ def test_each_equation_is_run(texts, links, monkeypatch, preset, chapter, functi
     monkeypatch.setattr(chapter, function, lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         DRCoVe(preset, dim=4, epochs=1, triplets=links, backend="plain").fit(texts[:30])
+
+
+def test_plain_and_fast_share_their_ten_nearest_neighbours():
+    def nearest(backend):
+        model = DRCoVe(dim=40, pull=0, backend=backend, threads=1).fit(demo_corpus()[:2000])
+        assert len(model.W) > 1000  # so both take the iterative SVD
+        return np.argsort(-cosines(model), axis=1)[:, 1:11]
+
+    pairs = zip(nearest("plain"), nearest("numba"), strict=True)
+    assert np.mean([len({*plain} & {*fast}) for plain, fast in pairs]) > 9.4

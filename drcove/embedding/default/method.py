@@ -49,16 +49,12 @@ def trained_vectors(
     X: np.ndarray, a: np.ndarray, reading: Reading, s: Settings, steps: Steps
 ) -> tuple[np.ndarray, np.ndarray, list[float]]:
     """The entries' vectors and weights after training, and each epoch's loss."""
-    lookup, losses = Entries(reading.entries.words), []
-    stated = links.triplet_weights(reading.triplets()) if s.pull else {}
+    losses = []
     if s.objective == "passages" and s.epochs:
-        pairs = links.sense_weights(reading.senses, reading.entries)
-        every = links.find_links(pairs | {p: s.pull * c for p, c in stated.items()}, lookup)
         table = passages.passage_table(unit(X), a)
-        losses = steps.train_passages(
-            table, partial(passages.batches, reading.shards, every, s.seed)
-        )
+        losses = steps.train_passages(table, partial(passages.batches, reading.shards, s.seed))
         X, a = passages.vectors_and_weights(table)
-    if stated:
-        X = links.retrofit(unit(X), a, links.find_links(stated, lookup), 2 * s.pull)
+    if s.pull and (stated := links.triplet_weights(reading.triplets())):
+        found = links.find_links(stated, Entries(reading.entries.words))
+        X = links.retrofit(unit(X), a, found, 2 * s.pull)
     return X, a, losses

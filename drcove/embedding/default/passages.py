@@ -11,10 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from ...corpus.scanner import spans
-from .links import Links
 from .terms import passage_starts
 
 # %% ../../../nbs/embedding/default/03_passages.ipynb #38ac98ef
@@ -22,11 +21,10 @@ BATCH, QUERY, ANSWER = 256, 8, 30
 
 
 class Batch(NamedTuple):
-    """n queries and then their n answers, as runs of `ids`. Only links have `weights`."""
+    """n queries and then their n answers, as runs of `ids`."""
 
     ids: np.ndarray
     ends: np.ndarray
-    weights: np.ndarray | None = None
 
 
 def draw_spans(
@@ -49,7 +47,7 @@ def _groups(numbers: np.ndarray, random: np.random.Generator) -> list[np.ndarray
     return np.array_split(random.permutation(numbers), count) if len(numbers) else []
 
 
-def batches(shards: Shards, links: Links, seed: int, epoch: int) -> Iterator[Batch]:
+def batches(shards: Shards, seed: int, epoch: int) -> Iterator[Batch]:
     """The batches of one epoch."""
     random = np.random.default_rng([seed, epoch])
     for ids, ends in shards():
@@ -57,12 +55,6 @@ def batches(shards: Shards, links: Links, seed: int, epoch: int) -> Iterator[Bat
         lengths = np.diff(starts, append=len(ids))
         for own in _groups(np.flatnonzero(lengths > 1), random):
             yield draw_spans(ids, starts[own], lengths[own], random)
-    both = vstack([links.targets, links.movers], format="csr")
-    sizes = np.diff(both.indptr)
-    for own in _groups(np.arange(len(links.weights)), random):
-        rows = np.append(own, own + len(links.weights))
-        ids = both.indices[spans(both.indptr[rows], sizes[rows])]
-        yield Batch(ids, sizes[rows].cumsum(), links.weights[own])
 
 # %% ../../../nbs/embedding/default/03_passages.ipynb #0245f427
 SCALE = 12
@@ -77,14 +69,11 @@ def span_loss(q: np.ndarray, p: np.ndarray) -> tuple[float, np.ndarray, np.ndarr
     return float(loss), E @ p - SCALE * p, E.T @ q - SCALE * q
 
 
-def slopes(sums: np.ndarray, batch: Batch) -> tuple[float, np.ndarray]:
+def slopes(sums: np.ndarray) -> tuple[float, np.ndarray]:
     """The batch's loss, and its gradient for each span's sum."""
     lengths = np.sqrt(np.vecdot(sums, sums))[:, None] + np.float32(1e-9)
     q, p = np.split(z := sums / lengths, 2)
-    if (c := batch.weights) is None:
-        loss, *halves = span_loss(q, p)
-    else:
-        loss, halves = float(c @ (1 - np.vecdot(q, p))), [0 * q, -c[:, None] * q]
+    loss, *halves = span_loss(q, p)
     g = np.concatenate(halves)
     return loss, (g - z * np.vecdot(g, z)[:, None]) / lengths  # through unit()
 
@@ -105,7 +94,7 @@ def gradients(table: np.ndarray, batch: Batch) -> tuple[float, np.ndarray, np.nd
     rows, columns = np.unique(batch.ids, return_inverse=True)
     V, a = vectors_and_weights(table[rows])
     S = csr_array((a[columns], columns, np.append(0, batch.ends)))  # spans × rows
-    loss, g = slopes(S @ V, batch)
+    loss, g = slopes(S @ V)
     g_v = S.T @ g
     g_a = np.vecdot(g_v, V)
     return loss, rows, g_v - V * g_a[:, None], g_a

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...corpus.scanner import spans
 from ...corpus.vocabulary import Vocabulary, encode
 from ...vectors.queries import unit
 

@@ -14,8 +14,8 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...corpus.vocabulary import Vocabulary
 from ...corpus.scanner import spans
+from ...corpus.vocabulary import Vocabulary
 from ...vectors.lookup import Entries, parts
 from ...vectors.queries import rows_matrix, unit
 

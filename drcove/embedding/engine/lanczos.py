@@ -75,10 +75,10 @@ def krylov_basis(
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #97168c4b
 def lanczos_vectors(
-    multiply: Product, size: int, dim: int, seed: int = 0, width: int = WIDTH, spare: int = 0
+    multiply: Product, size: int, dim: int, seed: int = 0, width: int = WIDTH
 ) -> tuple[np.ndarray, np.ndarray]:
     """W and C for a symmetric `size` × `size` matrix, searching `width` directions at a time."""
-    steps = max(12, 4 * (dim - spare) // width + 7)
+    steps = max(12, 4 * dim // width + 7)
     if size <= (steps + 2) * width:
         basis = np.eye(size, dtype=np.float32)
         small = multiply(basis).astype(float)

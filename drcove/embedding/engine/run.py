@@ -70,7 +70,7 @@ class Engine(Steps):
         def factorise() -> Result:
             return dict(zip("WC", job.factorise(M, s.working_dim, balanced), strict=True))
 
-        name = stage_name("start", self.name, balanced, s.working_dim, s.dim, s.seed, job.backend)
+        name = stage_name("start", self.name, balanced, s.working_dim, s.seed, job.backend)
         start = job.stages.reuse(name, factorise)
         return start["W"], start["C"]
 

@@ -102,7 +102,7 @@ def cpu_epoch(table: np.ndarray, batches: Iterable[Batch], eta: float, threads: 
         sums = np.zeros((len(batch.ends), table.shape[1] - 3), np.float32)
         cut = batch.ends.searchsorted(len(ids) // 2)
         both(_sums, (ids, edges, sums[:cut]), (ids, edges[cut:], sums[cut:]))
-        loss, g = slopes(sums, batch)
+        loss, g = slopes(sums)
         shared = ids, edges, g, np.float32(eta)
         both(_apply, (*shared, last[0], 0), (*shared, last[1], 1))
         return loss

@@ -26,11 +26,8 @@ def _step(table: torch.Tensor, batch: Batch, eta: float) -> torch.Tensor:
     terms = (log_a.exp()[:, None] * v).index_select(0, columns)
     sums = table.new_zeros(len(batch.ends), v.shape[1]).index_add(0, owners, terms)
     q, p = normalize(sums, eps=1e-9).chunk(2)
-    if batch.weights is None:
-        scores = SCALE * q @ p.T
-        loss = -(scores.log_softmax(0) + scores.log_softmax(1)).diagonal().sum() / 2
-    else:
-        loss = put(batch.weights) @ (1 - (q.detach() * p).sum(1))
+    scores = SCALE * q @ p.T
+    loss = -(scores.log_softmax(0) + scores.log_softmax(1)).diagonal().sum() / 2
     g_v, g_a = torch.autograd.grad(loss, (v, log_a))
     g_v = g_v - own[:, :-3] * g_a[:, None]
     own[:, -2:] += torch.stack([g_v.square().sum(1), g_a.square()], 1)

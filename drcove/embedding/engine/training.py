@@ -8,7 +8,6 @@ __all__ = ['Job', 'train', 'train_passages']
 # %% ../../../nbs/embedding/engine/15_training.ipynb #1c233aa5
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -51,8 +50,7 @@ class Job:
                 bar.update()
                 return scales * product(scales * block)
 
-            spare = max(0, dim - self.settings.dim)
-            return lanczos_vectors(multiply, M.shape[0], dim, self.settings.seed, spare=spare)
+            return lanczos_vectors(multiply, M.shape[0], dim, self.settings.seed)
 
 # %% ../../../nbs/embedding/engine/15_training.ipynb #11212671
 def _loss_limit(parameters: Table, objective: Objective) -> float:
@@ -124,7 +122,7 @@ def train_passages(
         return job.backend.passage_epoch(table, batches(number), eta, job.threads)
 
     inputs = [name, table, job.settings.learning_rate, job.settings.seed, job.backend]
-    name = job.stages.name("passages", chain(inputs, chain.from_iterable(batches(0))))
+    name = job.stages.name("passages", inputs)
     losses = _resume(job, table, name)
     _epochs(job, name, losses, epoch, lambda: table)
     return losses

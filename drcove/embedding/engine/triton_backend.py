@@ -12,7 +12,6 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from ...core.errors import InputError
 from .torch_backend import TorchTrainer
 
 # %% ../../../nbs/embedding/engine/12_triton.ipynb #10c9b440

@@ -6,7 +6,6 @@
 __all__ = ['Parameters', 'initial_parameters', 'gradients', 'step', 'epoch']
 
 # %% ../../../nbs/embedding/paper/02_adagrad.ipynb #4435c951
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,9 +37,7 @@ def gradients(
     return e * error / 2, (e * c, e * w, e, e)
 
 # %% ../../../nbs/embedding/paper/02_adagrad.ipynb #01ff4056
-def step(
-    theta: Parameters, G: Parameters, w: int, c: int, f: float, t: float, eta: float
-) -> float:
+def step(theta: Parameters, G: Parameters, w: int, c: int, f: float, t: float, eta: float) -> float:
     """Equations 11 to 14 for one cell, in place. Returns its weighted loss before the step."""
     value, four = gradients(theta.W[w], theta.C[c], theta.b_w[w], theta.b_c[c], f, t)
     for values, sums, row, g in zip(theta, G, (w, c, w, c), four, strict=True):
