@@ -7,7 +7,7 @@ __all__ = ['plain_labels', 'Trained', 'Classifier', 'save_trained', 'load_classi
 
 # %% ../../nbs/compose/18_classifier.ipynb #05b840f9
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -90,7 +90,7 @@ class Classifier(ClassifierMixin, Estimator):
         own = {label: label for label in self.labels}
         return [own.get(label, label) for label in plain_labels(y, count)]
 
-    def _likeliest(self, probabilities: Sequence[Any]) -> list[Any]:
+    def _likeliest(self, probabilities: np.ndarray) -> list[Any]:
         labels = self.labels
         return [labels[row.argmax()] for row in probabilities]
 

@@ -170,6 +170,9 @@ class SentimentClassifier(Classifier):
     >>> SentimentClassifier().fit("train.txt").predict(["A plain sentence."])
     """
 
+    _keywords: dict[str, Any]
+    _schedule: Schedule
+
     def __init__(
         self,
         composition: str = "mv-rnn",
@@ -258,7 +261,7 @@ class SentimentClassifier(Classifier):
     def load(cls, path: StrPath, device: str = "auto") -> Self:
         """Open a saved classifier."""
 
-        def make(saved: dict[str, Any], index: WordIndex, vectors: Any) -> Self:
+        def make(saved: dict[str, Any], index: WordIndex, vectors: Any) -> Any:
             keywords, schedule = saved["keywords"], Schedule(**saved["schedule"])
             self = cls(vectors=vectors, device=device, schedule=schedule, **keywords)
             module = NodeNetwork(index, vectors, self.composition, self.n, len(saved["labels"]))

@@ -21,7 +21,7 @@ def low_precision(device: str = "cpu") -> AbstractContextManager[Any]:
     """Run a block's matrix products in bfloat16, if this device is built for it."""
     if device == "cuda":
         return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
-    has = getattr(torch.cpu, "get_capabilities", dict)()
+    has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     is_built = any(has.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
     return torch.autocast("cpu", torch.bfloat16, device == "cpu" and is_built)
 
@@ -73,7 +73,8 @@ def open_encoder(source: StrPath, weights: bool = True) -> tuple[Any, Any]:
         name = str(folder)
     elif not is_name or ("/" in name and folder.parent.is_dir()):
         raise InputError(f"The encoder {source} is not a folder. Check the path.")
-    said, options = logging.get_verbosity(), {"trust_remote_code": False, "dtype": torch.float32}
+    options: dict[str, Any] = {"trust_remote_code": False, "dtype": torch.float32}
+    said = logging.get_verbosity()
     logging.set_verbosity_error()  # or it lists the weights of the heads that are not needed
     logging.disable_progress_bar()
     try:

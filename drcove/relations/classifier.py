@@ -283,7 +283,7 @@ class RelationClassifier(base.Classifier):
         negatives: float | None = None,
         held_out: float | None = None,
     ) -> None:
-        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     @property
     def settings(self) -> Settings:
@@ -414,7 +414,7 @@ class RelationClassifier(base.Classifier):
     def load(cls, path: StrPath, device: str = "auto") -> Self:
         """Open a classifier that this release or an earlier one saved, on any device."""
 
-        def make(saved: dict[str, Any], index: WordIndex, vectors: Any) -> Self:
+        def make(saved: dict[str, Any], index: WordIndex, vectors: Any) -> Any:
             trained = _from_manifest(saved, index, vectors)
             keywords = {"encoder": path} if saved.get("encoder") else {"vectors": vectors}
             keywords |= asdict(trained.settings) | {"parser": saved["parser"], "device": device}
