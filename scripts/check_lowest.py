@@ -3,7 +3,6 @@
 Give a folder to keep the environment for the next run.
 """
 
-import os
 import re
 import subprocess
 import sys
@@ -31,22 +30,20 @@ def floors() -> list[str]:
 
 def run(*command: str | Path) -> None:
     """Run a command on the working copy, and stop if it fails."""
-    if subprocess.run(command, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(ROOT)}).returncode:
+    if subprocess.run(command, cwd=ROOT).returncode:
         sys.exit(f"Failed: {' '.join(map(str, command))}")
 
 
 def check(folder: Path) -> None:
     """Make the environment in `folder`, and run the demo and the tests in it."""
-    python = folder / "bin" / "python"
+    python, drcove = folder / "bin" / "python", folder / "bin" / "drcove"
     run(sys.executable, "-m", "venv", folder)
-    run(
-        python, "-m", "pip", "install", "--quiet", "--no-compile", *floors(), "pytest", "hypothesis"
-    )
-    drcove = [python, "-c", "from drcove.cli.main import main; raise SystemExit(main())"]
-    run(*drcove, "fetch", "parser")
+    wanted = [*floors(), "pytest", "hypothesis", "--editable", "."]
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", *wanted)
+    run(drcove, "fetch", "parser")
     with tempfile.TemporaryDirectory() as out:
-        run(*drcove, "demo", "--out", Path(out, "model"))
-        run(*drcove, "report", Path(out, "model"), "--out", Path(out, "report.html"))
+        run(drcove, "demo", "--out", Path(out, "model"))
+        run(drcove, "report", Path(out, "model"), "--out", Path(out, "report.html"))
     run(python, "-m", "pytest", "-q", *TESTS)
 
 
