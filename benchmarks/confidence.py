@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,7 @@ def proposals(document: Document) -> list[Proposal]:
     return [*parse_candidates(find_candidates(tagged))[0], *propose(tagged)]
 
 
+@cache
 def names(span: str, name: str, text: str) -> bool:
     """Whether a marked `span` of `text` holds `name` or a synonym, or is the end of `name`."""
     lexicon = default_lexicon()

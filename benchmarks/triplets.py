@@ -94,9 +94,7 @@ def score(texts: Labelled, method: Callable[[Document], Repository]) -> dict[str
             found |= right
             outcomes["precision", bool(right)] += 1
             if confidence := max(t.confidence or 0 for t in triplets):
-                band = ("below 0.8", "0.8 to 0.9", "from 0.9")[
-                    (confidence >= 0.8) + (confidence >= 0.9)
-                ]
+                band = "from 0.9" if confidence >= 0.9 else "0.8 to 0.9"
                 outcomes[f"precision, confidence {band}", bool(right)] += 1
         outcomes.update(
             (name, g in found) for g in gold for name in ("recall", f"recall, {g.group}")

@@ -21,9 +21,9 @@ from ..core.errors import InputError
 from ..core.progress import progress
 from ..corpus.readers.inputs import corpus_documents
 from .candidates import Candidate, find_candidates
-from .clues import is_hedged, symptom_clues
-from .confidence import combine, infer_triplets, with_confidence
-from .inference import Proposal
+from .clues import is_anothers, is_hedged, symptom_clues
+from .confidence import combine, likely
+from .inference import Proposal, propose
 from .pairs import with_concepts
 from .parses import Sentence, parse
 from .repository import Repository, Triplet
@@ -205,20 +205,24 @@ def find_links(parse: Sentence) -> list[Link]:
     return _respectively(links) if "respectively" in parse.words else links
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #1dd6b0dd
+_SETTLED = ("cue", "can be a disease")  # a rule has settled what these clues only hint at
+
+
 def _proposals(parse: Sentence) -> Iterable[Proposal]:
     candidate, found = parse.candidate, {}
     for link in find_links(parse):
         disease, symptom = candidate.terms[link.disease], candidate.terms[link.symptom]
-        if link.symptom in candidate.own and disease.name != symptom.name:
+        is_own = link.symptom in candidate.own and not is_anothers(parse.words, link.symptom)
+        if is_own and disease.name != symptom.name:
             hedged = is_hedged(parse.words, max(link.disease, link.symptom))
             ends = disease.name, link.relation.words, symptom.name
             source = candidate.document, candidate.sentence
             triplet = Triplet(*ends, *source, hedged=hedged, pmid=candidate.pmid)
+            rule = "strong rule" if link.relation.is_strong else "weak rule"
             clues = (
-                "strong rule" if link.relation.is_strong else "weak rule",
-                *symptom_clues(candidate, link.symptom),
+                c for c in symptom_clues(candidate, link.symptom) if not c.startswith(_SETTLED)
             )
-            found[link.disease, symptom.name] = Proposal(triplet, clues)
+            found[link.disease, symptom.name] = Proposal(triplet, (rule, *clues))
     return found.values()
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #d3a191cd
@@ -285,10 +289,10 @@ def extract_triplets(
     def candidates() -> Iterator[Candidate]:
         read = progress(corpus_documents(documents), "Reading", "documents")
         for tagged in tag_corpus(read, lexicon):
-            inferred.extend(infer_triplets(tagged) if infer else ())
+            inferred.extend(likely(propose(tagged)) if infer else ())
             yield from find_candidates(tagged)
 
     stated, skipped = parse_candidates(candidates())
     report_skipped(skipped)
-    triplets = combine(list(map(with_confidence, stated)), inferred)
+    triplets = combine(likely(stated), inferred)
     return Repository(with_concepts(triplets, lexicon), lexicon.ends)

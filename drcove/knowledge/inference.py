@@ -13,7 +13,14 @@ from typing import NamedTuple
 from ..concepts.mentions import Tagged
 from ..concepts.ontologies import ENDS, Kind
 from .candidates import Candidate, stretches
-from .clues import CUE, is_hedged, nearest_cue, symptom_clues, warnings_in
+from drcove.knowledge.clues import (
+    CUE,
+    is_anothers,
+    is_hedged,
+    nearest_cue,
+    symptom_clues,
+    warnings_in,
+)
 from .parses import Sentence
 from .skeletons import NEGATION, TURNS, is_denied, is_doubted, is_not
 from .topics import Passage, Topic, find_topic
@@ -44,14 +51,6 @@ def _is_affirmed(sentence: Candidate, place: int) -> bool:
     )
     is_asked = words[-1] == "?" or is_doubted(words, near, place)
     return not (is_negated or is_asked or is_denied(tagged, place))
-
-# %% ../../nbs/knowledge/11_inference.ipynb #71012bb7
-_ELSEWHERE = re.compile(r"adverse (drug )?(event|effect|reaction)|side (- )?effect|exclu(ded|sion)")
-_OTHERS = re.compile(r"\b(controls|volunteers|we) (\w+ )?(had|developed)\b(?!.* who )[^;]*$")
-
-
-def _is_anothers(words: tuple[str, ...], place: int) -> bool:
-    return bool(_OTHERS.search(" ".join(words[:place])) or _ELSEWHERE.search(" ".join(words)))
 
 # %% ../../nbs/knowledge/11_inference.ipynb #9794de68
 def _owner(
@@ -151,11 +150,16 @@ def _proposal(
     return Proposal(triplet, tuple(clues))
 
 # %% ../../nbs/knowledge/11_inference.ipynb #fc85a0e8
+_ELSEWHERE = re.compile(r"adverse (drug )?(event|effect|reaction)|side (- )?effect|exclu(ded|sion)")
+
+
 def _symptoms(passage: Passage, number: int) -> Iterator[tuple[Candidate, int]]:
     for sentence in stretches(passage.tagged, number, passage.mentions(number)):
-        for place, term in sentence.terms.items():
+        for place, term in (
+            () if _ELSEWHERE.search(" ".join(sentence.words)) else sentence.terms.items()
+        ):
             is_own = place in sentence.own and Kind.SYMPTOM in term.kind
-            if is_own and _is_affirmed(sentence, place) and not _is_anothers(sentence.words, place):
+            if is_own and _is_affirmed(sentence, place) and not is_anothers(sentence.words, place):
                 yield sentence, place
 
 

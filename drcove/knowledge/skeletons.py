@@ -119,7 +119,8 @@ def is_denied(parse: Sentence, term: int) -> bool:
     if words[max(term - 2, 0) : term] in (("non", "-"), ("anti", "-")):
         return True
     for word in range(term - 1, -1, -1):
-        is_near = "," not in words[word:term]
+        opens_list = word + 1 in parse.candidate.terms and "or" in words[word:]
+        is_near = opens_list or "," not in words[word:term]
         if words[word] in NEGATION["wide"] or " ".join(words[word : word + 2]) in NEGATION["pairs"]:
             return True
         if is_near and (is_not(words, word) or words[word] == "lack"):

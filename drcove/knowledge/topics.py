@@ -9,12 +9,13 @@ __all__ = ['coined_name', 'Passage', 'Topic', 'find_topic']
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..concepts.lexicon import Lexicon, Term
 from ..concepts.mentions import Mention, Tagged
-from ..corpus.names import plain_name
 from ..concepts.ontologies import Kind
+from ..corpus.names import plain_name
 from ..corpus.tokens import STOP_WORDS, TOKEN
 from .candidates import own_mentions
 
@@ -116,13 +117,15 @@ class Topic(NamedTuple):
 
 def _subject(passage: Passage, number: int) -> Topic | None:
     heading = plain_name(passage.sentences[number])
-    terms = [each.term for each in passage.diseases(number)]
+    text, mentions = passage.tagged.document.text, passage.mentions(number)
+    added = {b for a, b in pairwise(mentions) if text[a.end : b.start] in (" with ", " without ")}
+    terms = [each.term for each in passage.diseases(number) if each not in added]
     if terms := terms + [term for term in passage.coined.values() if term.name in heading]:
         best = max(
             terms, key=lambda t: (passage.frequency[passage.concept(t)], t.kind is Kind.DISEASE)
         )
         return Topic(best, number, "heading", len({*map(passage.concept, terms)}) - 1)
-    if len(mentions := passage.mentions(number)) == 1:
+    if len(mentions) - len(added) == 1:
         return Topic(mentions[0].term, number, "finding")
     name = coined_name(TOKEN.findall(passage.sentences[number]))
     return Topic(Term(name, Kind.DISEASE), number, "coined") if name else None

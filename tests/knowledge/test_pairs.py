@@ -100,4 +100,4 @@ def test_training_gives_the_weights_in_the_book():
         weights = training.fit(list(training.from_thor()), list(training.from_abstracts()))
     except MissingData as error:
         pytest.skip(str(error))
-    assert weights == pytest.approx({"": confidence.INTERCEPT, **confidence.WEIGHTS}, abs=0.05)
+    assert weights == pytest.approx(confidence.WEIGHTS, abs=0.05)

@@ -133,12 +133,24 @@ STATEMENTS = {
     "Dengue in a town\nDengue was common. Symptoms of measles were cough and rash.": {
         "measles": "cough, rash"
     },
+    "Patients with cholera had diarrhea and were fever–free.": {"cholera": "diarrhea"},
+    "Patients with measles had rash and not fever, cough or headache.": {"measles": "rash"},
+    "α-thalassemia causes fatigue.": {"alpha-thalassemia": "fatigue"},
+    "Type 2 diabetes mellitus (T2DM) is common. T2DM causes fatigue.": {
+        "type 2 diabetes mellitus": "fatigue"
+    },
     "Malaria, but not cholera, causes fever.": {"malaria": "fever"},
     "Malaria causes anemia, and anemia causes fatigue.": {"malaria": "anemia", "anemia": "fatigue"},
 }
 
 SILENT = [
     "Patients with cholera had no fever.",
+    "Dengue is common. Non-dengue patients had rash.",
+    "Non–malaria patients had cough.",
+    "Caregivers of patients with dementia reported insomnia.",
+    "Mothers of children with autism had fatigue.",
+    "Status epilepticus with coma\nA status epilepticus without motor symptoms, in coma.",
+    "Stroke\nWhen a speaker has aphasia following a stroke, we compare the languages.",
     "Patients with cholera had no fever, rash or cough.",
     "Patients with cholera did not have fever or rash.",
     "No patient with cholera had fever.",

@@ -19,8 +19,9 @@ from ...corpus.scanner import scan_documents
 from ...corpus.terms import Shard, text_shard
 from ...corpus.vocabulary import encode
 from ...knowledge.candidates import Candidate, find_candidates
-from ...knowledge.confidence import infer_triplets, with_confidence
+from ...knowledge.confidence import likely
 from ...knowledge.extraction import parse_candidates
+from ...knowledge.inference import propose
 from ...knowledge.repository import Triplet
 
 # %% ../../../nbs/embedding/engine/13_tasks.ipynb #c38d708b
@@ -58,11 +59,11 @@ def read_task(items: list[Item], lexicon: bytes | None, infer: bool) -> dict[str
     scanned = scan_documents(documents)
     for tagged in tag_documents(scanned, _lexicon(lexicon)) if lexicon else ():
         noted["candidates"] += map(_packed, find_candidates(tagged))
-        noted["inferred"] += map(_row, infer_triplets(tagged) if infer else ())
+        noted["inferred"] += map(_row, likely(propose(tagged)) if infer else ())
     return shard_result(text_shard(scanned)) | noted
 
 
 def parse_task(candidates: list[Any]) -> dict[str, Any]:
     """The triplets that `candidates` state, and the documents of those that failed."""
     stated, skipped = parse_candidates(map(_unpacked, candidates))
-    return {"triplets": [_row(with_confidence(each)) for each in stated], "skipped": skipped}
+    return {"triplets": list(map(_row, likely(stated))), "skipped": skipped}
