@@ -19,8 +19,7 @@ from drcove.concepts.ontologies import Kind
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
 from drcove.evaluation.gold import thor_texts
-from drcove.knowledge.candidates import find_candidates
-from drcove.knowledge.extraction import extract_triplets
+from drcove.knowledge.extraction import extract_triplets, worth_parsing
 from drcove.knowledge.repository import Repository, Triplet
 
 ON_SYMPTOMS = re.compile(r"(?i)\bsymptoms|manifestations|present(ed|ing|s)? with|clinical features")
@@ -112,7 +111,7 @@ def bench() -> dict[str, Any]:
     return {
         "seconds": round(seconds, 1),
         "sentences": sum(len(each.sentences) for each in tagged),
-        "parsed": sum(len(find_candidates(each)) for each in tagged),
+        "parsed": sum(1 for each in tagged for _ in worth_parsing(each)),
         "triplets": len(repository),
         "inferred": sum(triplet.inferred for triplet in repository),
         "pairs": len(repository.by_pair()),

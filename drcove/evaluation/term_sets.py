@@ -6,13 +6,14 @@
 __all__ = ['ehr_pairs', 'drug_links', 'cdr_file', 'link_synonyms', 'synonym_links', 'abbreviation_set']
 
 # %% ../../nbs/evaluation/03_term_sets.ipynb #fd6c8ab2
+import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import permutations
 from pathlib import Path
 
-from ..core.files import read_lines
+from ..core.files import open_binary, read_lines
 from ..core.tables import read_table
 from ..corpus.tokens import tokenize
 from .data import public_file
@@ -58,8 +59,9 @@ def synonym_links(keep: Callable[[str], bool] = bool) -> list[tuple[str, str]]:
 # %% ../../nbs/evaluation/03_term_sets.ipynb #ce9a4c36
 def abbreviation_set() -> list[tuple[str, set[tuple[str, str]]]]:
     """Each text of Ab3P's MED1250, with its (short form, long form) pairs in lower case."""
-    path, records = public_file("Ab3P"), []
-    for record in "\n".join(line for _, line in read_lines(path)).strip().split("\n\n"):
+    with open_binary(public_file("Ab3P")) as file:
+        whole, records = io.TextIOWrapper(file, "cp1252").read(), []
+    for record in whole.strip().split("\n\n"):
         lines = [line for line in record.strip().split("\n")[1:] if not line.startswith("//")]
         pairs = (line.lower().split("|") for line in lines if line.startswith("  ") and "|" in line)
         text = "\n".join(line for line in lines if not line.startswith("  "))

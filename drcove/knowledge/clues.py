@@ -22,7 +22,8 @@ def _any_of(words: list[str]) -> str:
     return "|".join(words).replace("_", " ")
 
 
-CUE = re.compile(rf"\b(?:{'|'.join(f'(?P<{name}>{_any_of(w)})' for name, w in _CUES.items())})\b")
+_KINDS = "|".join(f"(?P<{name}>{_any_of(words)})" for name, words in _CUES.items())
+CUE = re.compile(rf"\b(?=\w\w\w)(?:{_KINDS})\b")  # the look ahead spares most attempts
 
 # %% ../../nbs/knowledge/09_clues.ipynb #69aeaa0c
 _WARNS = {name: re.compile(_any_of(own)) for name, own in read_data("rules")["warnings"].items()}
@@ -62,7 +63,7 @@ def nearest_cue(words: tuple[str, ...], place: int) -> tuple[str, str, int] | No
         near = cues[-1]
         strong = next((c for c in reversed(cues) if c.lastgroup not in ("has", "causes")), near)
         return str(strong.lastgroup), strong[0], before.count(" ", near.end())
-    cue = CUE.search(after) if _TIES.search(after) else None
+    cue = CUE.search(after)
     is_tied = cue and _TIES.search(after, 0, cue.start())
     if cue and is_tied and cue.lastgroup in ("symptoms", "features", "complications"):
         return f"{cue.lastgroup} after", cue[0], after.count(" ", 0, cue.start())

@@ -11,9 +11,9 @@ import torch
 
 from drcove import DRCoVe, InputError
 from drcove.compose.training import probabilities, repeatable
+from drcove.core.compiled import compiled
 from drcove.embedding import backends, contract
 from drcove.embedding.engine import run, torch_backend
-from drcove.embedding.engine.compiled import compiled
 from drcove.embedding.settings import Resources
 
 BUSY = """

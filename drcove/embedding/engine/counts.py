@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from ...core.compiled import compiled, in_threads
 from ...core.progress import progress
 from ..default.passages import Shards
-from .compiled import compiled, in_threads
 from .row_blocks import IN_MEMORY, Rows, Spill, row_block, row_ranges, stack
 from .stages import Result, Stages, stage_name
 from .workers import Workers

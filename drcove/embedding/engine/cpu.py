@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .compiled import compiled, in_threads, scramble
+from ...core.compiled import compiled, in_threads, scramble
 from .row_blocks import IN_MEMORY, Spill, row_block, row_ranges, rows_of
 from .simd import descend, dot, prefetch
 from .table import CELL, Table, cell_blocks

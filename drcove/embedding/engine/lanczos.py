@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from .compiled import compiled, in_threads
+from ...core.compiled import compiled, in_threads
 from .row_blocks import row_ranges
 from .simd import add_rows, aligned
 

@@ -18,11 +18,11 @@ from scipy.sparse import csr_array, vstack
 from threadpoolctl import threadpool_limits
 
 from ...concepts.lexicon import Lexicon
+from ...core.compiled import in_threads
 from ..backends import Backend, choose_backend
 from ..contract import proven
 from ..counts import window_weights
 from ..default.passages import Batch
-from .compiled import in_threads
 from .counts import count_corpus, fast_ppmi
 from .lanczos import cpu_product, lanczos_vectors
 from .row_blocks import Spill, row_block

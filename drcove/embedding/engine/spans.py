@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from ...core.compiled import compiled
 from ..default.passages import Batch, epoch, slopes
-from .compiled import compiled
 from .simd import prefetch
 
 # %% ../../../nbs/embedding/engine/06_spans.ipynb #522d0a54

@@ -18,9 +18,9 @@ from ...corpus.readers.inputs import Item
 from ...corpus.scanner import scan_documents
 from ...corpus.terms import Shard, text_shard
 from ...corpus.vocabulary import encode
-from ...knowledge.candidates import Candidate, find_candidates
+from ...knowledge.candidates import Candidate
 from ...knowledge.confidence import likely
-from ...knowledge.extraction import parse_candidates
+from ...knowledge.extraction import parse_candidates, worth_parsing
 from ...knowledge.inference import propose
 from ...knowledge.repository import Triplet
 
@@ -58,7 +58,7 @@ def read_task(items: list[Item], lexicon: bytes | None, infer: bool) -> dict[str
         return shard_result(Shard(encode(lists), is_text=False)) | noted
     scanned = scan_documents(documents)
     for tagged in tag_documents(scanned, _lexicon(lexicon)) if lexicon else ():
-        noted["candidates"] += map(_packed, find_candidates(tagged))
+        noted["candidates"] += map(_packed, worth_parsing(tagged))
         noted["inferred"] += map(_row, likely(propose(tagged)) if infer else ())
     return shard_result(text_shard(scanned)) | noted
 
