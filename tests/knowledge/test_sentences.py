@@ -2,8 +2,11 @@
 
 import pytest
 
+from drcove.concepts.mentions import tag
 from drcove.corpus.documents import TOY_CORPUS, Document
-from drcove.knowledge.extraction import extract_triplets
+from drcove.knowledge.candidates import find_candidates
+from drcove.knowledge.confidence import with_confidence
+from drcove.knowledge.extraction import extract_triplets, parse_candidates
 
 ALL = "acute lymphoblastic leukemia"
 
@@ -37,7 +40,6 @@ STATEMENTS = {
     "He had dehydration due to cholera.": {"cholera": "dehydration"},
     "The anemia was secondary to malaria.": {"malaria": "anemia"},
     "Malaria-induced anemia is common.": {"malaria": "anemia"},
-    "We studied dengue-related bleeding.": {"dengue": "bleeding"},
     "Dengue virus infection can lead to shock.": {"dengue virus infection": "shock"},
     "Cholera is known to cause dehydration.": {"cholera": "dehydration"},
     "Cholera is rare and causes dehydration.": {"cholera": "dehydration"},
@@ -47,7 +49,7 @@ STATEMENTS = {
     "In malaria, fever is common.": {"malaria": "fever"},
     "Cholera often causes sudden, profuse diarrhea.": {"cholera": "diarrhea"},
     "Children who had malaria developed fever.": {"malaria": "fever"},
-    "Patients diagnosed with dengue reported joint pain.": {"dengue": "joint pain"},
+    "Patients diagnosed with dengue had joint pain.": {"dengue": "joint pain"},
     "Fever is the most common symptom in patients with dengue.": {"dengue": "fever"},
     "Patients with dengue presented with fever, and no rash was seen.": {"dengue": "fever"},
     "Patients with dengue presented with fever, while controls had cough.": {"dengue": "fever"},
@@ -218,6 +220,20 @@ def pairs(text):
 def test_statement(text, expected):
     wanted = {(disease, s) for disease, symptoms in expected.items() for s in symptoms.split(", ")}
     assert pairs(text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "symptom"),
+    [
+        ("We studied dengue-related bleeding.", "bleeding"),
+        ("Patients diagnosed with dengue reported joint pain.", "joint pain"),
+    ],
+)
+def test_a_weak_rule_with_no_other_clue_is_found_but_not_likely_enough(text, symptom):
+    (proposal,), _ = parse_candidates(find_candidates(tag(text)))
+    assert (proposal.triplet.disease, proposal.triplet.symptom) == ("dengue", symptom)
+    assert 0.7 < with_confidence(proposal).confidence < 0.8
+    assert pairs(text) == set()
 
 
 @pytest.mark.parametrize("text", SILENT)
