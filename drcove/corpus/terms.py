@@ -91,7 +91,8 @@ def propose_terms(
     runs = count_runs((s.tokens for s in shards() if s.is_text), common, min_count)
 
     defined = Counter(map(name_key, long_forms.elements()))
-    longs = {key: long for long in long_forms if defined[key := name_key(long)] >= min(2, min_count)}
+    least = min(2, min_count)
+    longs = {key: long for long in long_forms if (key := name_key(long)) and defined[key] >= least}
     present = {key for token in cased for key in keys_of(token)}
     listed = {k: n for n in known if " " in (k := name_key(n)) and present.issuperset(k.split())}
     names = {key: _as_entry(name) for key, name in (longs | listed).items()}

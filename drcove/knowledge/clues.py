@@ -8,6 +8,7 @@ __all__ = ['CUE', 'warnings_in', 'is_hedged', 'is_anothers', 'nearest_cue', 'sym
 # %% ../../nbs/knowledge/09_clues.ipynb #e61045c6
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..concepts.ontologies import Kind
 from ..core.data import read_data
@@ -30,9 +31,10 @@ _WARNS = {name: re.compile(_any_of(own)) for name, own in read_data("rules")["wa
 _HEDGE = re.compile(rf"\b({_any_of(read_data('rules')['negation']['hedges'])})\b")
 
 
-def warnings_in(text: str) -> list[str]:
+@lru_cache(maxsize=16)  # the symptoms of one list ask about the same words
+def warnings_in(text: str) -> tuple[str, ...]:
     """The kinds of warning that a text in lower case holds."""
-    return [name for name, pattern in _WARNS.items() if pattern.search(text)]
+    return tuple(name for name, pattern in _WARNS.items() if pattern.search(text))
 
 
 def is_hedged(words: tuple[str, ...], place: int) -> bool:
@@ -56,6 +58,7 @@ def is_anothers(words: tuple[str, ...], place: int) -> bool:
 _TIES = re.compile(r",|\b(is|are|was|were|be|being|been|as|remain\w*)\b")
 
 
+@lru_cache(maxsize=16)
 def nearest_cue(words: tuple[str, ...], place: int) -> tuple[str, str, int] | None:
     """The kind, the words and the distance of the cue before `place`, or else of one after it."""
     before, after = " ".join(words[:place]), " ".join(words[place + 1 :])

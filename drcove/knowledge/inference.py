@@ -120,7 +120,7 @@ def _announced(passage: Passage, with_symptom: set[int]) -> Iterator[tuple[int, 
     """Each sentence with a symptom and a cue, or whether it goes on from one that had a cue."""
     is_open = False
     for number, text in enumerate(passage.sentences):
-        if len(text) >= 3000 or with_symptom.isdisjoint((number, number + 1)):
+        if len(text) >= 3000 or not (number in with_symptom or number + 1 in with_symptom):
             is_open = False
             continue
         cue, goes_on, found = CUE.search(text.lower()), is_open, False
@@ -173,11 +173,12 @@ def propose(tagged: Tagged) -> Iterator[Proposal]:
     for number, goes_on in _announced(passage, with_symptom):
         topic = find_topic(passage, number)
         for sentence, place in _symptoms(passage, number):
+            if not (goes_on or nearest_cue(sentence.words, place)):
+                continue
             term = sentence.terms[place]
             owner = _owner(passage, sentence, number, place, topic)
             if not owner or passage.concept(owner.term) == passage.concept(term):
                 continue
             known = lexicon.concept(owner.term.name)
-            is_illness = not known or {"drug", "cause"}.isdisjoint(known.types)
-            if is_illness and (goes_on or nearest_cue(sentence.words, place)):
+            if not known or {"drug", "cause"}.isdisjoint(known.types):
                 yield _proposal(passage, sentence, number, place, owner, goes_on)

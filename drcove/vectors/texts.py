@@ -16,6 +16,7 @@ from more_itertools import chunked
 from ..core.errors import InputError
 from ..corpus import tokens
 from ..corpus.capitals import true_case
+from ..corpus.matcher import Matcher
 from ..corpus.scanner import scan
 from .lookup import Entries
 from .queries import Table, unit
@@ -28,8 +29,6 @@ class Counting:
     """Counts the entries of one vocabulary in texts."""
 
     def __init__(self, entries: Entries) -> None:
-        from drcove.corpus.matcher import Matcher  # numba is slow to import
-
         terms = {key: row for key, row in entries.folded.items() if " " in key}
         self.entries, self._matcher = entries, Matcher(map(str.split, terms))
         self.terms = np.array(list(terms.values()), int)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drcove.concepts import lexicon as lexicons
 from drcove.concepts.lexicon import Lexicon, default_lexicon, load_lexicon
 from drcove.concepts.mentions import tag, tag_corpus
 from drcove.concepts.ontologies import Kind, read_entries
@@ -118,6 +119,21 @@ def test_the_default_knows_common_and_rare_terms_and_survives_pickling():
     assert lexicon.terms() == default_lexicon().terms()
     text = "Flu, dengue, Marfan's syndrome, Haemophilus influenzae, chills, arachnodactyly"
     assert names(lexicon, text) == ["flu", "dengue", "marfan syndrome", "chills", "arachnodactyly"]
+
+
+@pytest.mark.parametrize("state", ["kept", "cut off", "unwritable"])
+def test_the_default_is_the_same_whatever_its_cache_holds(tmp_path, monkeypatch, state):
+    monkeypatch.setattr(lexicons, "default_entries", lambda: [("fever", Kind.SYMPTOM, "")])
+    monkeypatch.setattr(lexicons.pooch, "os_cache", lambda name: tmp_path / name)
+    if state == "unwritable":
+        (tmp_path / "drcove").write_text("a file in the folder's place")
+    first = pickle.dumps(default_lexicon.__wrapped__())
+    if state == "cut off":
+        (path := tmp_path / "drcove" / "lexicon").write_bytes(path.read_bytes()[:-9])
+    if state == "kept":
+        monkeypatch.delattr(lexicons, "default_entries")
+    assert pickle.dumps(second := default_lexicon.__wrapped__()) == first
+    assert second.terms() == {"fever": Kind.SYMPTOM}
 
 
 SMALL = Lexicon(

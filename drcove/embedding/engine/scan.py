@@ -69,6 +69,11 @@ def corpus_shards(corpus: Any) -> Iterator[list[Item]]:
         yield from batches(run, _size, SHARD_CHARACTERS)
 
 # %% ../../../nbs/embedding/engine/14_scan.ipynb #94a020e3
+def _content(item: Item) -> bytes:
+    parts = item if isinstance(item, list) else [str(item.id), item.pmid, item.text]
+    return f"{type(item)}{[*map(len, parts)]}{''.join(parts)}".encode(errors="surrogatepass")
+
+
 def _encoded(result: Result) -> Encoded:
     return Encoded(result["words"], result["ids"], result["ends"])
 
@@ -102,7 +107,9 @@ class Scan:
         self.stages, self.workers, self.lexicon = stages, workers, lexicon
         packed = pickle.dumps(lexicon) if lexicon else None
         rules = stage_name("rules", packed, infer)
-        tasks = ((stage_name("shard", s, rules), (s, packed, infer)) for s in shards)
+        tasks = (
+            (stage_name("shard", *map(_content, s), rules), (s, packed, infer)) for s in shards
+        )
         read, kept = tee(workers.run(read_task, tasks, stages))
         self.joined, self.names = list(_joined(read, stages)), list(kept)
 

@@ -11,8 +11,6 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +19,13 @@ from filelock import FileLock, Timeout
 from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
 from xxhash import xxh3_128
 
+from ...core.data import fingerprint
 from ...core.errors import InputError
 from ...core.storage import MANIFEST, StrPath, checksum
 
 # %% ../../../nbs/embedding/engine/02_stages.ipynb #7af61060
-@cache
-def _source() -> bytes:
-    digest = xxh3_128()
-    package = Path(str(files("drcove")))
-    for path in sorted([*package.rglob("*.py"), *package.glob("data/*")]):
-        digest.update(path.read_bytes())
-    return digest.digest()
-
-
 def _name(stage: str, inputs: Iterable[Any]) -> str:
-    digest = xxh3_128(_source())
+    digest = xxh3_128(fingerprint())
     for each in inputs:
         if isinstance(each, np.ndarray):
             each = repr((each.shape, each.dtype)).encode() + each.tobytes()
