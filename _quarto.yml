@@ -51,7 +51,7 @@ website:
       - section: 2. MV-RNN
         contents: [compose/*.ipynb]
       - section: 3. Text, terms and concepts
-        contents: [corpus/0*.ipynb, concepts/*.ipynb]
+        contents: [corpus/0*.ipynb, corpus/*_parses.ipynb, concepts/*.ipynb]
       - section: 4. Triplets
         contents: [knowledge/*.ipynb]
       - section: 5. Our default

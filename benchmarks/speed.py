@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from gensim.models import Word2Vec
 
 from benchmarks import stanford
@@ -69,16 +70,17 @@ def gensim_job(tokens: Tokens, threads: int) -> dict[str, float]:
     return {"seconds": round(time.perf_counter() - started, 2)}
 
 
-def median_runs(runs: dict[str, Callable[[], dict[str, float]]]) -> dict[str, dict[str, float]]:
-    """The middle one of three runs of each. They take turns, so that a slow spell hits all."""
-    rounds = [{name: run() for name, run in runs.items()} for _ in range(3)]
-    return {name: sorted((r[name] for r in rounds), key=itemgetter("seconds"))[1] for name in runs}
+def mean_runs(runs: dict[str, Callable[[], dict[str, float]]], rounds: int) -> dict[str, Any]:
+    """The mean figures of each run. They take turns, so that a slow spell hits all."""
+    results = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
+    return {name: pd.DataFrame(r[name] for r in results).mean().round(2).to_dict() for name in runs}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's binaries")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
     tokens = tokens_of(bench_corpus())
     kernel = {"drcove": kernel_rate(tokens, args.threads)}
@@ -91,8 +93,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as compiled:
         jobs["default, first run"] = job("default", args.threads, compiled)
         ours = {name: partial(job, name, args.threads, compiled) for name in ("default", "paper")}
-        jobs |= median_runs({**ours, "gensim": partial(gensim_job, tokens, args.threads)})
-    save_json("speed.json", {"threads": args.threads, "kernel": kernel, "jobs": jobs})
+        jobs |= mean_runs({**ours, "gensim": partial(gensim_job, tokens, args.threads)}, args.rounds)
+    how = {"threads": args.threads, "rounds": args.rounds}
+    save_json("speed.json", {**how, "kernel": kernel, "jobs": jobs})
 
 
 if __name__ == "__main__":
