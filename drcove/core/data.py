@@ -8,14 +8,13 @@ __all__ = ['read_data', 'fingerprint']
 # %% ../../nbs/core/13_data.ipynb #6cada337
 import tomllib
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from xxhash import xxh3_128
 
-import drcove
-
-_HOME = Path(drcove.__path__[0])
+_HOME = Path(str(files("drcove")))
 
 
 @cache

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from configparser import ConfigParser
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -50,6 +51,17 @@ def test_imports_run_one_way():
     assert not backward
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    paths = (ROOT / "drcove").rglob("[a-z]*.py")
+    modules = {path.relative_to(ROOT).with_suffix("").parts: path for path in paths}
+    needs = {
+        module: {key for name in imports(path) for key in (tuple(name), tuple(name[:-1]))}
+        & modules.keys()
+        for module, path in modules.items()
+    }
+    assert len([*TopologicalSorter(needs).static_order()]) == len(modules) > 100
+
+
 def test_the_package_imports_only_its_requirements():
     (settings := ConfigParser()).read(ROOT / "settings.ini")
     required = {re.split("[<>=]", each)[0] for each in settings["DEFAULT"]["requirements"].split()}
@@ -66,10 +78,12 @@ def test_the_method_is_plain_and_the_engine_knows_no_front_door():
     def used(paths):
         return {part for path in paths for name in imports(path) for part in name}
 
-    folder, front = ROOT / "drcove" / "embedding", {"model", "backends", "contract"}
+    folder, front = ROOT / "drcove" / "embedding", {"model", "fitted", "backends", "contract"}
     method = [p for p in folder.rglob("*.py") if p.stem not in front and "engine" not in p.parts]
     assert used(method).isdisjoint({"engine", "numba", "torch", *front})
-    assert used((folder / "engine").glob("*.py")).isdisjoint({"backends", "contract"})
+    engine = list((folder / "engine").glob("*.py"))
+    assert used(engine).isdisjoint({"model", "fitted"})
+    assert used(p for p in engine if p.stem not in ("run", "training")).isdisjoint(front)
 
 
 def test_chapter_numbers_are_unique():
