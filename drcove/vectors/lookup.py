@@ -6,6 +6,7 @@
 __all__ = ['MODIFIERS', 'TELLING', 'Entries', 'parts', 'is_modifier', 'UnknownWord', 'unknown', 'rows_of']
 
 # %% ../../nbs/vectors/02_lookup.ipynb #9c4d415c
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -59,6 +60,7 @@ def _matters(pieces: list[str], place: int) -> bool:
 
 # %% ../../nbs/vectors/02_lookup.ipynb #617867ae
 _LONGEST = 8  # pieces
+_SHORTHAND = re.compile(r"\b[A-Za-z]/[A-Za-z]\b")
 
 
 def _query_pieces(entries: Entries, term: str) -> Iterator[str]:
@@ -72,7 +74,7 @@ def parts(entries: Entries, term: str) -> tuple[list[int], list[str]]:
     if (row := entries.row(term)) is not None:
         return [row], []
     pieces = list(_query_pieces(entries, term))
-    keys = list(map(name_key, pieces))
+    keys, shorthand = list(map(name_key, pieces)), set("".join(_SHORTHAND.findall(term)))
     rows, missing, covered = [], [], 0
     for start, piece in enumerate(pieces):
         matters = _matters(pieces, start)
@@ -82,7 +84,7 @@ def parts(entries: Entries, term: str) -> tuple[list[int], list[str]]:
                 covered = end
                 break
         if matters and start >= covered:
-            row = entries.row(piece)
+            row = None if piece in shorthand else entries.row(piece)
             is_name = keys[start + 1 : start + 2] == ["syndrome"] and piece.lower() in MODIFIERS
             missing += [f"{piece} {pieces[start + 1]}" if is_name else piece] * (row is None)
             rows += [] if row is None else [row]
