@@ -12,8 +12,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from xxhash import xxh3_128
-
 _HOME = Path(str(files("drcove")))
 
 
@@ -26,5 +24,7 @@ def read_data(name: str) -> dict[str, Any]:
 @cache
 def fingerprint() -> bytes:
     """A hash of drcove's source and data files."""
+    from xxhash import xxh3_128
+
     paths = sorted([*_HOME.rglob("*.py"), *_HOME.glob("data/*")])
     return xxh3_128(b"".join(map(Path.read_bytes, paths))).digest()

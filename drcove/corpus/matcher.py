@@ -29,10 +29,14 @@ class Matcher:
     """Finds names, each of which is given as its keys."""
 
     def __init__(self, names: Iterable[Sequence[str]]) -> None:
-        runs = encode(names)
+        self._names = list(names)
+        runs = encode(self._names)
         self._numbers = {key: number for number, key in enumerate(runs.words)}
         text, ends = _as_string(runs.ids), runs.ends.tolist()
         self._automaton = AhoCorasick([text[a:b] for a, b in zip([0, *ends], ends, strict=False)])
+
+    def __reduce__(self) -> tuple[type, tuple[list[Sequence[str]]]]:
+        return Matcher, (self._names,)  # the automaton cannot be pickled
 
     def find(self, tokens: Encoded, ends: np.ndarray) -> np.ndarray:
         """A row for each occurrence: its first token, the one after its last, and its name.

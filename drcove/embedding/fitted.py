@@ -21,6 +21,7 @@ from .recipe import Learned
 from .settings import PRESETS, Resources, Settings
 from ..knowledge.repository import Repository, read_triplets
 from ..queries import related as relating
+from ..vectors.queries import unit
 from ..vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -122,8 +123,8 @@ def fit_model(corpus: Any, **keywords: Any) -> Fitted:
     if prior and learned.weights is not None:
         entries = learned.weights, learned.vocabulary.words, len(learned.W)
         learned = replace(learned, vectors=add_prior(learned.vectors, *entries, prior))
-    if learned.weights is not None:  # as lengths, the weights survive any export
-        learned = replace(learned, vectors=learned.vectors * learned.weights[:, None])
+    if s.objective == "passages" and learned.weights is not None:  # lengths survive any export
+        learned = replace(learned, vectors=unit(learned.vectors) * learned.weights[:, None])
     if s.terms or s.uses_triplets:
         concepts = map((lexicon or load_lexicon()).concept, learned.vocabulary.words)
         learned = replace(learned, types=[list(each.types) if each else [] for each in concepts])

@@ -141,7 +141,7 @@ def test_a_missing_parser_is_named_only_where_it_is_needed(texts, links, monkeyp
         (lambda: DRCoVe(dim=2.5).fit([]), "whole number"),
         (lambda: DRCoVe(objective="contrast").fit([]), "Choose from"),
         (lambda: DRCoVe().vectors, "Call fit"),
-        (lambda: DRCoVe().fit(["a text", None]), "Document 2"),
+        (lambda: DRCoVe().fit(["a text", 7]), "Document 2"),
         (lambda: DRCoVe().fit(7), "not a corpus"),
     ],
 )

@@ -32,6 +32,12 @@ def mixed(texts):
     ]
 
 
+@pytest.mark.parametrize("preset", ["paper", "glove"])
+def test_the_published_methods_give_the_mean_of_w_and_c(texts, preset):
+    model = DRCoVe(preset, dim=8, merge=False, epochs=1).fit(texts)
+    assert np.allclose(model.vectors.vectors, (model.W.vectors + model.C.vectors) / 2)
+
+
 def test_many_shards_count_what_one_does(texts, monkeypatch):
     many = DRCoVe("paper", dim=8, merge=False, epochs=2, threads=1).fit(texts)
     monkeypatch.undo()

@@ -66,7 +66,7 @@ def test_export_explain_and_leaves_know_terms(model, tmp_path):
     assert "metformin" in model.explain("type 2 diabetes", "obesity").contexts
     assert "metformin" not in model.explain("type 1 diabetes", "obesity").contexts
     leaf = pretrained(model.vectors, [("diabetes", "type 2 diabetes")])[0].numpy()
-    assert np.allclose(leaf / np.linalg.norm(leaf), expected, atol=1e-5)
+    assert np.allclose(leaf / np.linalg.norm(leaf), expected / np.linalg.norm(expected), atol=1e-5)
 
     marked = [f"<e1>Type {n} diabetes</e1> needs <e2>care</e2>." for n in (1, 2)]
     classifier = RelationClassifier("paper", model.vectors, "en_core_web_sm", n=8)
@@ -78,7 +78,7 @@ def test_a_modifier_marks_a_phrase_and_leaves_its_subject(model):
     marked = ["No virus", "not virus", "O/E - virus", "under virus", "virus A", "virus E"]
     assert all(phrase in vectors for phrase in marked)
     for phrase in marked:
-        assert vectors.most_similar(phrase, topn=1)[0][0] == vectors.most_similar("virus")[0][0]
+        assert vectors.most_similar(phrase, topn=1)[0][0] in TOPICS["AIDS"].split() + ["AIDS"]
         assert 0.8 < vectors.similarity(phrase, "virus") < 0.999
     assert vectors.similarity("virus A", "virus E") < 0.99
     assert np.array_equal(vectors["No virus"], vectors["no virus"])

@@ -9,8 +9,8 @@ from drcove.evaluation.scores import average
 from drcove.evaluation.suite import score_set
 from drcove.vectors.formats import FORMATS
 
-# Three seeds gave at least .500, .305, .208 and .760. Without training, titles gave .727.
-FLOORS = {"EHR-RelB": 0.45, "synonyms": 0.275, "symptoms": 0.17, "titles": 0.735}
+# Three seeds gave at least .579, .352, .196 and .756. Without spelling, synonyms gave .289.
+FLOORS = {"EHR-RelB": 0.53, "synonyms": 0.32, "symptoms": 0.17, "titles": 0.735}
 
 
 @pytest.fixture(scope="module")

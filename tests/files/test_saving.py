@@ -54,7 +54,7 @@ def start_writer():
 def test_a_model_is_refused_before_any_work(cli, monkeypatch):
     save("model")
     shutil.copytree(SAVED / "classifier-1-poster", "classifier")
-    monkeypatch.delattr(DRCoVe, "fit")
+    monkeypatch.setattr("drcove.embedding.fitted.fit_model", None)
     relations = ["relations", "train", "absent.txt", "--out=classifier"]
     for command in (TRAIN, ["demo", "--out=model"], relations):
         status, _, error = cli(*command)
@@ -67,7 +67,7 @@ def test_stages_stay_only_until_the_model_is_saved(cli, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(DRCoVe, "save", interrupt)
+        patch.setattr("drcove.embedding.saved.save_model", interrupt)
         status, _, error = cli(*TRAIN)
     assert (status, "model.stages" in error) == (130, True)
     assert any(Path().glob("model.stages/**/*.npy"))

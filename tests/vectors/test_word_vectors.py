@@ -75,7 +75,7 @@ def test_a_large_model_is_mapped_and_its_file_never_changes(tmp_path, monkeypatc
     assert isinstance(first.vectors.base.base, np.memmap)
     before, first.vectors[0] = first.vectors[0].copy(), 0
     model = DRCoVe.load(folder)
-    model.save(folder)
+    model.save(folder, overwrite=True)
     np.testing.assert_array_equal(model.vectors.vectors[0], before)
     np.testing.assert_array_equal(WordVectors.load(folder).vectors, model.vectors.vectors)
 
