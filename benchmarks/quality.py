@@ -128,7 +128,7 @@ def encoded() -> Runs:
     links = [*ehr_pairs(), *synonym_links(), *drug_links()]
     links += [link for name in TASKS["symptoms"] for link in symptom_set(name)]
     links += [pair for name in WORD_SETS for pair in similarity_set(name)]
-    terms = {term for link in links for term in link[:2]}
+    terms = {str(term) for link in links for term in link[:2]}
     entries = sorted(terms.union(*tokens_of(Document(term, term) for term in terms)))
     return {"MiniLM": WordVectors(entries, Encoder().embed(entries))}
 

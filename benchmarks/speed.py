@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +92,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as compiled:
         jobs["default, first run"] = job("default", args.threads, compiled)
         ours = {name: partial(job, name, args.threads, compiled) for name in ("default", "paper")}
-        jobs |= mean_runs({**ours, "gensim": partial(gensim_job, tokens, args.threads)}, args.rounds)
+        jobs |= mean_runs(
+            {**ours, "gensim": partial(gensim_job, tokens, args.threads)}, args.rounds
+        )
     how = {"threads": args.threads, "rounds": args.rounds}
     save_json("speed.json", {**how, "kernel": kernel, "jobs": jobs})
 

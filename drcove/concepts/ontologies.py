@@ -15,11 +15,11 @@ from typing import NamedTuple
 from ..core.data import read_data
 from ..core.errors import InputError
 from ..core.files import read_lines
+from ..core.storage import StrPath
 from ..core.tables import column_key, read_table
 from ..corpus.names import name_key, plain_name
-from ..corpus.tokens import STOP_WORDS
-from ..core.storage import StrPath
 from ..corpus.readers.obo import Concept, hpo_file, read_obo
+from ..corpus.tokens import STOP_WORDS
 
 # %% ../../nbs/concepts/01_ontologies.ipynb #675e488d
 class Kind(Flag):

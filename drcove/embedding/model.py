@@ -92,7 +92,7 @@ class DRCoVe(TransformerMixin, Estimator):
         memory: float | None = None,
         stages: StrPath | None = None,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's keywords, by name."""
@@ -264,7 +264,7 @@ class DRCoVe(TransformerMixin, Estimator):
 
     @triplets.setter
     def triplets(self, ready: Repository | StrPath | None) -> None:
-        vars(self)["triplets"] = ready  # the keyword of the same name
+        self.__dict__["triplets"] = ready  # the keyword of the same name
 
     @property
     def losses(self) -> list[float]:

@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..concepts.lexicon import Term
-from ..core.data import read_data
 from ..concepts.ontologies import Kind
+from ..core.data import read_data
 
 # %% ../../nbs/knowledge/05_rules.ipynb #7f0dae1a
 CLASSES = read_data("rules")["classes"]

@@ -74,7 +74,8 @@ def from_cells(row: dict[str, str]) -> Triplet:
         raise ValueError(f"the confidence is {text}, not from 0 to 1")
     hedged = row.get("hedged", "").lower() in ("yes", "true", "1")
     fields: dict[str, Any] = {k: v for k, v in row.items() if k not in ("inferred", "concepts_for")}
-    return Triplet(**fields | {"confidence": confidence, "hedged": hedged})
+    fields.update(confidence=confidence, hedged=hedged)
+    return Triplet(**fields)
 
 # %% ../../nbs/knowledge/01_triplets.ipynb #7f9d6990
 def is_negative(label: str) -> bool:

@@ -121,7 +121,7 @@ def measures(
     (q, in_q), (c, in_c) = _describe(relations, queries), _describe(relations, candidates)
     stated, concepts = np.zeros((len(q), len(c))), list(map(relations.concept, candidates))
     for row, query in enumerate(queries):
-        said = defaultdict(list)
+        said: dict[str, list[Triplet]] = defaultdict(list)
         for each in relations.about(query, type):
             said[each.other] += each.triplets
         stated[row] = [attestation(said[c]) if c in said else 0 for c in concepts]

@@ -7,11 +7,10 @@ __all__ = ['Terms', 'unit', 'rows_matrix', 'Table', 'vector_of', 'repeats_query'
 
 # %% ../../nbs/vectors/03_queries.ipynb #1dab8ab9
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from more_itertools import always_iterable, chunked
 from scipy.sparse import csr_array
 
 from ..core.errors import InputError
@@ -92,8 +91,8 @@ class Query(NamedTuple):
 
 def query_of(table: Table, positive: Terms, negative: Terms = (), guess: bool = False) -> Query:
     """The sum of the directions of `positive`, less those of `negative`."""
-    sides = [(1, positive), (-1, negative)]
-    signed = [(sign, t) for sign, side in sides for t in always_iterable(side, (str, np.ndarray))]
+    sides = ([x] if isinstance(x, str | np.ndarray) else x for x in (positive, negative))
+    signed = [(sign, term) for sign, side in zip((1, -1), sides, strict=True) for term in side]
     if not signed:
         raise InputError("Give at least one word.")
     units = [s * unit(vector_of(table, t, guess) if isinstance(t, str) else t) for s, t in signed]
@@ -150,7 +149,8 @@ def nearest_each(
     table: Table, queries: Iterable[Query], topn: int
 ) -> Iterator[list[tuple[str, float]]]:
     """What `nearest` gives for each of `queries`, among all entries."""
-    for some in chunked(queries, _QUERIES):
+    rest = iter(queries)
+    while some := list(islice(rest, _QUERIES)):
         every = _peaks(table, np.array([query.vector for query in some]))
         for query, peaks in zip(some, every, strict=True):
             runs = np.sort(_best(peaks, topn + len(query.rows)))

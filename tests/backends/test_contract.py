@@ -11,7 +11,6 @@ import torch
 from drcove.core.devices import is_present
 from drcove.embedding import contract
 from drcove.embedding.backends import Backend
-from drcove.embedding.engine import torch_backend
 
 PAIRS = ["numba cpu", "torch cpu", "torch cuda", "torch mps", "triton cpu", "triton cuda"]
 IN_THE_INTERPRETER = """

@@ -78,7 +78,10 @@ def test_the_method_is_plain_and_the_engine_knows_no_front_door():
     def used(paths):
         return {part for path in paths for name in imports(path) for part in name}
 
-    folder, front = ROOT / "drcove" / "embedding", {"model", "saved", "fitted", "backends", "contract"}
+    folder, front = (
+        ROOT / "drcove" / "embedding",
+        {"model", "saved", "fitted", "backends", "contract"},
+    )
     method = [p for p in folder.rglob("*.py") if p.stem not in front and "engine" not in p.parts]
     assert used(method).isdisjoint({"engine", "numba", "torch", *front})
     engine = list((folder / "engine").glob("*.py"))

@@ -79,9 +79,9 @@ def _count_rows(
                 groups[column >> 12] |= bit << (column >> 6 & 63)
         at = row_starts[word]
         if is_common:
-            for column in range(size):
-                values[at], columns[at] = row[column], column
-                at, row[column] = at + (row[column] > 0), 0
+            for each in range(size):
+                values[at], columns[at] = row[each], each
+                at, row[each] = at + (row[each] > 0), 0
         else:
             at += _take_row(row, seen, groups, values[at:], columns[at:])
         row_starts[word + 1] = at
