@@ -5,7 +5,6 @@ from .core.errors import InputError as InputError
 from .corpus.demo import demo_corpus as demo_corpus
 from .corpus.documents import Document as Document
 from .corpus.readers.reading import read_corpus as read_corpus
-from .corpus.tokens import tokenize as tokenize
 from .embedding.model import DRCoVe as DRCoVe
 from .evaluation.plots import plot_scores as plot_scores
 from .evaluation.suite import evaluate as evaluate
@@ -17,6 +16,7 @@ from .vectors.plots import plot_loss as plot_loss
 from .vectors.plots import plot_map as plot_map
 from .vectors.plots import plot_spectrum as plot_spectrum
 from .vectors.plots import plot_triplets as plot_triplets
+from .vectors.texts import tokenize as tokenize
 from .vectors.word_vectors import WordVectors as WordVectors
 
 __version__: str

@@ -1579,6 +1579,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                       'drcove/knowledge/inference.py'),
                                             'drcove.knowledge.inference._symptoms': ( 'knowledge/inference.html#_symptoms',
                                                                                       'drcove/knowledge/inference.py'),
+                                            'drcove.knowledge.inference.is_disease': ( 'knowledge/inference.html#is_disease',
+                                                                                       'drcove/knowledge/inference.py'),
                                             'drcove.knowledge.inference.propose': ( 'knowledge/inference.html#propose',
                                                                                     'drcove/knowledge/inference.py')},
             'drcove.knowledge.pairs': { 'drcove.knowledge.pairs.attestation': ( 'knowledge/pairs.html#attestation',

@@ -10,8 +10,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..concepts.lexicon import Lexicon
 from ..core.data import read_data
-from .inference import Proposal
+from .inference import Proposal, is_disease
 from .triplets import Triplet
 
 # %% ../../nbs/knowledge/12_confidence.ipynb #24a975f8
@@ -36,9 +37,12 @@ def likely(proposals: Iterable[Proposal]) -> list[Triplet]:
     return [with_confidence(each) for each in proposals if probability(each.clues) >= THRESHOLD]
 
 
-def combine(stated: list[Triplet], inferred: Iterable[Triplet]) -> list[Triplet]:
-    """`stated`, and those of `inferred` whose symptom has no disease yet in its sentence."""
-    taken, kept = {(t.document, t.sentence, t.symptom) for t in stated}, list(stated)
+def combine(stated: list[Triplet], inferred: Iterable[Triplet], lexicon: Lexicon) -> list[Triplet]:
+    """The likely `stated` triplets, and the `inferred` ones whose symptom has no disease yet."""
+    kept = [
+        t for t in stated if (t.confidence or 0) >= THRESHOLD or not is_disease(lexicon, t.disease)
+    ]
+    taken = {(t.document, t.sentence, t.symptom) for t in kept}
     for triplet in inferred:
         if (place := (triplet.document, triplet.sentence, triplet.symptom)) not in taken:
             taken.add(place)

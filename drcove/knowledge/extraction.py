@@ -22,8 +22,8 @@ from ..core.progress import progress
 from ..corpus.readers.inputs import corpus_documents
 from .candidates import Candidate, find_candidates
 from .clues import is_anothers, is_hedged, symptom_clues
-from .confidence import THRESHOLD, combine, likely, probability
-from .inference import Proposal, propose
+from .confidence import THRESHOLD, combine, likely, probability, with_confidence
+from .inference import Proposal, is_disease, propose
 from .pairs import with_concepts
 from .parses import Sentence, parse
 from .repository import Repository, Triplet
@@ -232,7 +232,8 @@ def worth_parsing(tagged: Tagged) -> Iterator[Candidate]:
     """The candidates of a document that could give a likely triplet."""
     for each in find_candidates(tagged):
         symptoms = (at for at, term in each.terms.items() if term.kind is not Kind.DISEASE)
-        if any(probability(_clues(each, at, is_strong=True)) >= THRESHOLD for at in symptoms):
+        could_pass = any(probability(_clues(each, at, True)) >= THRESHOLD for at in symptoms)
+        if could_pass or not all(is_disease(tagged.lexicon, t.name) for t in each.terms.values()):
             yield each
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #d3a191cd
@@ -304,5 +305,5 @@ def extract_triplets(
 
     stated, skipped = parse_candidates(candidates())
     report_skipped(skipped)
-    triplets = combine(likely(stated), inferred)
+    triplets = combine(list(map(with_confidence, stated)), inferred, lexicon)
     return Repository(with_concepts(triplets, lexicon), lexicon.ends)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drcove.concepts.lexicon import default_lexicon
+from drcove.concepts.lexicon import default_lexicon, load_lexicon
 from drcove.concepts.mentions import tag, tag_corpus
 from drcove.core.downloads import MODELS
 from drcove.core.errors import InputError
@@ -120,6 +120,15 @@ def test_the_command_writes_a_table_and_can_be_run_again(cli, corpus):
     header, row = (line.split("\t") for line in out.read_text().splitlines())
     assert header[:5] == ["disease", "relation", "symptom", "document", "sentence"]
     assert row[:5] == ["cholera", "causes", "diarrhea", "a", "Cholera causes diarrhea."]
+
+
+@pytest.mark.parametrize("relate", [None, ("drug", "symptom")])
+def test_the_floor_for_diseases_does_not_drop_a_drugs_effect(tmp_path, relate):
+    (path := tmp_path / "drugs.tsv").write_text("lisinopril\tdrug\n")
+    lexicon = load_lexicon([path, "default"], relate)
+    (triplet,) = extract_triplets(["Patients treated with lisinopril had a dry cough."], lexicon)
+    assert (triplet.disease, triplet.symptom) == ("lisinopril", "dry cough")
+    assert triplet.confidence < 0.8
 
 
 def test_the_command_never_writes_over_another_file(cli, corpus):

@@ -162,7 +162,8 @@ def _collect(scan: Scan, parsed: Iterable[str]) -> Repository:
         stated += starmap(Triplet, result["triplets"])
     report_skipped(skipped)
     inferred = (Triplet(*each) for name in scan.names for each in load(name)["inferred"])
-    return Repository(with_concepts(combine(stated, inferred), scan.lexicon), scan.lexicon.ends)
+    triplets = combine(stated, inferred, scan.lexicon)
+    return Repository(with_concepts(triplets, scan.lexicon), scan.lexicon.ends)
 
 # %% ../../../nbs/embedding/engine/14_scan.ipynb #181e6494
 @contextmanager

@@ -19,7 +19,7 @@ from ...corpus.scanner import scan_documents
 from ...corpus.terms import Shard, text_shard
 from ...corpus.vocabulary import encode
 from ...knowledge.candidates import Candidate
-from ...knowledge.confidence import likely
+from ...knowledge.confidence import likely, with_confidence
 from ...knowledge.extraction import parse_candidates, worth_parsing
 from ...knowledge.inference import propose
 from ...knowledge.repository import Triplet
@@ -66,4 +66,4 @@ def read_task(items: list[Item], lexicon: bytes | None, infer: bool) -> dict[str
 def parse_task(candidates: list[Any]) -> dict[str, Any]:
     """The triplets that `candidates` state, and the documents of those that failed."""
     stated, skipped = parse_candidates(map(_unpacked, candidates))
-    return {"triplets": list(map(_row, likely(stated))), "skipped": skipped}
+    return {"triplets": [_row(with_confidence(each)) for each in stated], "skipped": skipped}
