@@ -88,7 +88,7 @@ def ours(documents: list[Document], variants: Variants) -> tuple[Runs, dict[str,
             runs[name] = model.vectors
             if name == "default":
                 runs["default, exported"] = exported(model.vectors)
-                own = Relations(model.vectors, model.triplets, model.learned.postings)
+                own = model._fitted.relations
                 rankers = {ranking: partial(_rank, own, by) for ranking, by in RANKINGS.items()}
     return runs, rankers
 

@@ -71,7 +71,7 @@ def _fit(corpus: Any, args: argparse.Namespace, **options: Any) -> "Fitted":
 
     check_destination(args.out, KIND, args.force)
     model = fit_model(corpus, **options)
-    save_model(args.out, model, args.force)
+    save_model(args.out, model, args.force, not args.no_text)
     return model
 
 
@@ -109,7 +109,7 @@ def add_commands(commands: Any) -> None:
     demo = commands.add_parser("demo", help="train on built-in medical text and show the result")
     demo.add_argument("--out", default="demo-model", metavar="DIR", help="(demo-model)")
     add_force(demo)
-    demo.set_defaults(run=_demo)
+    demo.set_defaults(run=_demo, no_text=False)
 
     train = commands.add_parser("train", help="learn word vectors from a corpus")
     add_corpus_arguments(train)
@@ -117,5 +117,6 @@ def add_commands(commands: Any) -> None:
     train.add_argument("--preset", default="default", choices=["default", "paper", "glove"])
     for name, details in _OPTIONS.items():
         train.add_argument(f"--{name.replace('_', '-')}", **details)
+    train.add_argument("--no-text", action="store_true", help="save no title and no sentence")
     add_force(train)
     train.set_defaults(run=_train)

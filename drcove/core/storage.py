@@ -151,7 +151,7 @@ def _own_files(folder: Path, kind: str) -> Collection[str]:
     try:
         json.loads((folder / MANIFEST).read_bytes())
     except ValueError:
-        return _PARTS
+        return _PARTS | {path.name for path in folder.glob("index-*.npy")}
     return read_manifest(folder, kind)["files"]
 
 

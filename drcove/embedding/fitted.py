@@ -19,6 +19,7 @@ from ..core.progress import remark
 from .default.prior import add_prior, open_prior, prior_name
 from .recipe import Learned
 from .settings import PRESETS, Resources, Settings
+from ..knowledge.index import Index
 from ..knowledge.repository import Repository, read_triplets
 from ..queries import related as relating
 from ..vectors.queries import unit
@@ -83,12 +84,19 @@ class Fitted:
         return self.learned.triplets
 
     @property
+    def index(self) -> Index:
+        return self.learned.index
+
+    @property
     def losses(self) -> list[float]:
         return self.learned.losses
 
     @cached_property
     def relations(self) -> relating.Relations:
-        return relating.Relations(self.vectors, self.triplets, self.learned.postings, self.lexicon)
+        held = self.index.counts[: len(self.vectors)].astype(bool)
+        return relating.Relations(
+            self.vectors, self.triplets, held if held.nnz else None, self.lexicon
+        )
 
     def related(self, terms: str | Iterable[str], type: str | None, topn: int) -> "pd.DataFrame":
         listed = [terms] if isinstance(terms, str) else list(terms)

@@ -176,8 +176,8 @@ class DRCoVe(TransformerMixin, Estimator):
         """
         return explanation(self.vectors, self.learned.contexts, self.triplets, first, second)
 
-    def save(self, path: StrPath, overwrite: bool = False) -> None:
-        """Write the model as a folder, which holds sentences of the corpus.
+    def save(self, path: StrPath, overwrite: bool = False, text: bool = True) -> None:
+        """Write the model as a folder, which holds the text of the corpus.
 
         Parameters
         ----------
@@ -185,12 +185,14 @@ class DRCoVe(TransformerMixin, Estimator):
             A new or empty folder, or that of an earlier model, which is replaced.
         overwrite
             Replace a model that is already there.
+        text : default True
+            False leaves out every title and sentence. Queries then give the ids of documents.
 
         Examples
         --------
         >>> model.save("model")
         """
-        save_model(path, self._fitted, overwrite)
+        save_model(path, self._fitted, overwrite, text)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

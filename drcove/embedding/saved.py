@@ -8,7 +8,7 @@ __all__ = ['KIND', 'save_model', 'RetiredSettings', 'load_model', 'keywords_of']
 # %% ../../nbs/embedding/15_saved.ipynb #46105ef1
 import csv
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -26,17 +26,26 @@ from ..corpus.vocabulary import Vocabulary
 from .fitted import Fitted, Unavailable
 from .recipe import Learned
 from .settings import Settings
+from ..knowledge.index import Index, bare_index, load_index, save_index
 from ..knowledge.repository import Repository
-from ..knowledge.triplets import COLUMNS, from_cells
+from ..knowledge.triplets import COLUMNS, Triplet, from_cells
 from ..vectors.stored import open_array, read_stored, store
 
 # %% ../../nbs/embedding/15_saved.ipynb #dd2275ca
 KIND = "DRCoVe model"
-_OFF = {"centre": False, "whitening": 0.0, "topics": 0.0}  # format 2 names these retired steps
+_OFF = {"centre": False, "whitening": 0.0, "topics": 0.0}  # the manifest names these retired steps
 
 
-def save_model(path: StrPath, model: Fitted, overwrite: bool = False) -> None:
-    """Write a model's folder."""
+def _without_text(triplets: Repository) -> Repository:
+    def bare(t: Triplet) -> Triplet:
+        relation = triplets.relations[t.relation]  # the wording is a piece of the sentence
+        return replace(t, relation=relation, sentence="", context=t.context and t.disease)
+
+    return Repository(map(bare, triplets), triplets.ends)
+
+
+def save_model(path: StrPath, model: Fitted, overwrite: bool = False, text: bool = True) -> None:
+    """Write a model's folder, with or without the `text` of its corpus."""
     learned, settings = model.learned, _OFF | asdict(model.settings)
     details = {
         "drcove": version("drcove"),
@@ -50,9 +59,8 @@ def save_model(path: StrPath, model: Fitted, overwrite: bool = False) -> None:
         np.save(folder / "W.npy", learned.W)
         np.save(folder / "C.npy", learned.C)
         save_npz(folder / "contexts.npz", learned.contexts, compressed=False)
-        if learned.postings is not None:
-            save_npz(folder / "holders.npz", learned.postings, compressed=False)
-        learned.triplets.save(folder / "triplets.tsv")
+        save_index(folder, learned.index if text else learned.index.without_text())
+        (model.triplets if text else _without_text(model.triplets)).save(folder / "triplets.tsv")
         if (own := model.lexicon) is not None:
             entries = [(spelling, kind.value, *rest) for spelling, kind, *rest in own.entries]
             (folder / "lexicon.json").write_text(json.dumps({"ends": own.ends, "entries": entries}))
@@ -100,6 +108,12 @@ def _read_triplets(folder: Path) -> Repository:
     return Repository(triplets, (header[0], header[2]))
 
 
+def _read_index(folder: Path, files: list[str], words: list[str]) -> Index:
+    if "index.json" in files:
+        return load_index(folder)
+    return bare_index(words, load_npz(folder / "holders.npz") if "holders.npz" in files else None)
+
+
 def load_model(path: StrPath) -> Fitted:
     """Open a model's folder."""
     folder = Path(path).expanduser()
@@ -111,10 +125,10 @@ def load_model(path: StrPath) -> Fitted:
             contexts.shape
         }:
             raise ValueError("its files disagree about the number of words")
-        rest = _read_triplets(folder), saved["losses"], saved["documents"], saved.get("device", "")
-        held = load_npz(folder / "holders.npz") if "holders.npz" in saved["files"] else None
+        rest = _read_triplets(folder), saved["losses"], saved["documents"]
+        later = _read_index(folder, saved["files"], words), saved.get("device", ""), facts.types
         entries = Vocabulary(words, facts.counts, facts.documents)
-        learned = Learned(entries, vectors, facts.weights, W, C, contexts, *rest, facts.types, held)
+        learned = Learned(entries, vectors, facts.weights, W, C, contexts, *rest, *later)
         lexicon = _read_lexicon(folder) if "lexicon.json" in saved["files"] else None
         return Fitted(
             saved["preset"], _settings(saved["settings"]), learned, lexicon, saved.get("inputs")

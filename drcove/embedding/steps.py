@@ -8,7 +8,7 @@ __all__ = ['Reading', 'Steps']
 # %% ../../nbs/embedding/13_steps.ipynb #475a30d0
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import add
 from typing import Any
@@ -22,6 +22,7 @@ from .default import passages
 from .paper import adagrad
 from .paper.objectives import Objective
 from .settings import Settings
+from ..knowledge.index import Index, bare_index
 from ..knowledge.repository import Repository
 
 # %% ../../nbs/embedding/13_steps.ipynb #47a00fc3
@@ -34,6 +35,7 @@ class Reading:
     shards: passages.Shards  # each call gives the ids and ends of every shard again
     senses: Counter[tuple[str, str]]  # how many documents define each (short form, long form)
     triplets: Callable[[], Repository]  # waits for the parser, the first time
+    index: Index = field(default_factory=lambda: bare_index([]))
 
     @property
     def vocabulary(self) -> Vocabulary:

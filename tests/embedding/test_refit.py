@@ -43,7 +43,7 @@ def test_an_earlier_model_opens_whole_and_says_how_it_was_trained(name, tmp_path
             assert np.array_equal(getattr(model, part).vectors, np.load(folder / f"{part}.npy"))
         assert "diarrhea" in set(model.related("cholera").term)
         if name != "model-1":
-            assert (model.learned.postings != load_npz(folder / "holders.npz")).nnz == 0
+            assert (model.learned.index.counts != load_npz(folder / "holders.npz")).nnz == 0
         cause = "did not record" if name == "model-2" else "objective='contrast', centre=True"
         for each in (model, clone(model)):
             with pytest.raises(InputError, match=cause):

@@ -22,6 +22,7 @@ from ...knowledge.candidates import Candidate
 from ...knowledge.confidence import likely, with_confidence
 from ...knowledge.extraction import parse_candidates, worth_parsing
 from ...knowledge.inference import propose
+from ...knowledge.locations import locate
 from ...knowledge.repository import Triplet
 
 # %% ../../../nbs/embedding/engine/13_tasks.ipynb #c38d708b
@@ -50,17 +51,24 @@ def _lexicon(packed: bytes) -> Lexicon:
     return pickle.loads(packed)
 
 
-def read_task(items: list[Item], lexicon: bytes | None, infer: bool) -> dict[str, Any]:
-    """The shard of `items`, and if there is a `lexicon` their candidates and inferred triplets."""
+def read_task(
+    items: list[Item], before: int, lexicon: bytes | None, parses: bool, infer: bool
+) -> dict[str, Any]:
+    """The shard of `items`, which come after `before` others, and its notes for the index.
+
+    If it `parses`, there are also their candidates and inferred triplets.
+    """
     noted: dict[str, Any] = {"candidates": [], "inferred": []}
     if not (documents := [item for item in items if isinstance(item, Document)]):
         lists = (item for item in items if isinstance(item, list))
-        return shard_result(Shard(encode(lists), is_text=False)) | noted
+        blank = scan_documents([Document(str(before + n + 1), "") for n in range(len(items))])
+        return shard_result(Shard(encode(lists), is_text=False)) | noted | locate(blank, [])
     scanned = scan_documents(documents)
-    for tagged in tag_documents(scanned, _lexicon(lexicon)) if lexicon else ():
+    every = list(tag_documents(scanned, _lexicon(lexicon))) if lexicon else []
+    for tagged in every if parses else ():
         noted["candidates"] += map(_packed, worth_parsing(tagged))
         noted["inferred"] += map(_row, likely(propose(tagged)) if infer else ())
-    return shard_result(text_shard(scanned)) | noted
+    return shard_result(text_shard(scanned)) | noted | locate(scanned, every)
 
 
 def parse_task(candidates: list[Any]) -> dict[str, Any]:
