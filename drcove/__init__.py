@@ -17,6 +17,8 @@ _HOMES = {
     "vectors.texts": ["tokenize"],
     "knowledge.extraction": ["extract_triplets"],
     "concepts.lexicon": ["load_lexicon"],
+    "concepts.table": ["mentions"],
+    "concepts.mentions": ["tag"],
     "knowledge.repository": ["read_triplets"],
     "embedding.model": ["DRCoVe"],
     "vectors.word_vectors": ["WordVectors"],

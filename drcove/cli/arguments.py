@@ -33,7 +33,7 @@ def check_triplet_outputs(args: argparse.Namespace) -> None:
         check_output(path, args.force)
 
 
-def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+def add_corpus_arguments(parser: argparse.ArgumentParser, relate: bool = True) -> None:
     """The corpus, its limit and the lexicon."""
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs")
     parser.add_argument("--limit", type=int, metavar="N", help="read only the first N documents")
@@ -43,4 +43,5 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="an OBO file, a table of term and type, or 'default'; can be repeated",
     )
-    parser.add_argument("--relate", nargs=2, metavar="TYPE", help="the two types to relate")
+    if relate:
+        parser.add_argument("--relate", nargs=2, metavar="TYPE", help="the two types to relate")

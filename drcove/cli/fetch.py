@@ -12,8 +12,13 @@ from ..core.progress import remark, show
 
 # %% ../../nbs/cli/09_fetch.ipynb #cacb3e68
 def _fetch(args: argparse.Namespace) -> None:
+    from drcove.concepts.lists import fetch_lists
     from drcove.core.downloads import MODELS, fetch_model, fetch_wordnet
 
+    if args.what == "names":
+        fetch_lists()
+        show("The names of diseases, drugs and genes are ready.")
+        return
     remark(f"Looking for {MODELS[args.what]}, and downloading it if it is missing.")
     fetch_model(MODELS[args.what])
     show(f"{MODELS[args.what]} is ready.")
@@ -24,10 +29,11 @@ def _fetch(args: argparse.Namespace) -> None:
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     """Add `fetch`."""
-    parser = commands.add_parser("fetch", help="install a parser, word vectors or WordNet")
+    parser = commands.add_parser("fetch", help="install a parser, names, vectors or WordNet")
     parser.add_argument(
         "what",
-        choices=["parser", "relations"],
-        help="parser: for triplets (13 MB); relations: for the relation classifier (410 MB)",
+        choices=["parser", "names", "relations"],
+        help="parser: for triplets (13 MB); names: diseases, drugs and genes (11 MB); "
+        "relations: for the relation classifier (410 MB)",
     )
     parser.set_defaults(run=_fetch)

@@ -22,7 +22,7 @@ def term_pairs(
     tagged = tag(text, lexicon)
     for number, mentions in tagged.mentions.items():
         first, sentence = tagged.span(number)[0], tagged.sentences[number]
-        found = [((start - first, end - first), term) for start, end, term in mentions]
+        found = [((start - first, end - first), term) for start, end, term, *_ in mentions]
         for (e1, disease), (e2, symptom) in permutations(found, 2):
             fits = Kind.DISEASE in disease.kind and Kind.SYMPTOM in symptom.kind
             if fits and disease.name != symptom.name:

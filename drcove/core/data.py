@@ -22,9 +22,9 @@ def read_data(name: str) -> dict[str, Any]:
 
 # %% ../../nbs/core/13_data.ipynb #3a6b6e32
 @cache
-def fingerprint() -> bytes:
-    """A hash of drcove's source and data files."""
+def fingerprint(*patterns: str) -> bytes:
+    """A hash of drcove's source and data files, or of those that match the `patterns`."""
     from xxhash import xxh3_128
 
-    paths = sorted([*_HOME.rglob("*.py"), *_HOME.glob("data/*")])
+    paths = sorted(path for each in patterns or ("**/*.py", "data/*") for path in _HOME.glob(each))
     return xxh3_128(b"".join(map(Path.read_bytes, paths))).digest()

@@ -18,13 +18,17 @@ from ...core.storage import StrPath
 
 # %% ../../../nbs/corpus/readers/09_obo.ipynb #afe750ed
 class Concept(NamedTuple):
-    """One stanza of an OBO file. `text` is its definition and comment."""
+    """One stanza of an OBO file. `text` is its definition and comment.
+
+    `synonyms` are exact, and `near` are those marked as related or narrow.
+    """
 
     id: str
     name: str
     synonyms: list[str]
     parents: list[str]
     text: list[str]
+    near: list[str]
 
 
 _TAG = re.compile(
@@ -41,7 +45,7 @@ def _unescape(value: str) -> str:
 
 def _concept(tags: list[tuple[str, str]]) -> Concept | None:
     bare: dict[str, list[str]] = {"id:": [], "name:": [], "is_a:": [], "is_obsolete:": []}
-    synonyms, text = [], []
+    synonyms, text, near = [], [], []
     for tag, value in tags:
         if tag in bare:
             bare[tag].append(_unescape(value.partition(" !")[0].partition(" {")[0]))
@@ -52,9 +56,11 @@ def _concept(tags: list[tuple[str, str]]) -> Concept | None:
                 text.append(_unescape(quoted[1]))
             elif quoted[2] == "EXACT" or tag == "exact_synonym:":
                 synonyms.append(_unescape(quoted[1]))
+            elif quoted[2] in ("RELATED", "NARROW"):
+                near.append(_unescape(quoted[1]))
     if not bare["id:"] or not bare["name:"] or "true" in bare["is_obsolete:"]:
         return None
-    return Concept(bare["id:"][0], bare["name:"][0], synonyms, bare["is_a:"], text)
+    return Concept(bare["id:"][0], bare["name:"][0], synonyms, bare["is_a:"], text, near)
 
 
 def read_obo(path: StrPath) -> Iterator[Concept]:
