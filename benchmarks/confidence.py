@@ -11,7 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import RESULTS
 from drcove.concepts.lexicon import default_lexicon
-from drcove.concepts.mentions import short_forms, tag, tag_corpus
+from drcove.concepts.mentions import tag, tag_corpus
+from drcove.concepts.names import short_forms
 from drcove.core.tables import read_table
 from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document

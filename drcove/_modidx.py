@@ -348,6 +348,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                       'drcove/concepts/lexicon.py'),
                                          'drcove.concepts.lexicon.Lexicon.require': ( 'concepts/lexicon.html#lexicon.require',
                                                                                       'drcove/concepts/lexicon.py'),
+                                         'drcove.concepts.lexicon.Lexicon.synonyms': ( 'concepts/lexicon.html#lexicon.synonyms',
+                                                                                       'drcove/concepts/lexicon.py'),
                                          'drcove.concepts.lexicon.Lexicon.term': ( 'concepts/lexicon.html#lexicon.term',
                                                                                    'drcove/concepts/lexicon.py'),
                                          'drcove.concepts.lexicon.Lexicon.terms': ( 'concepts/lexicon.html#lexicon.terms',

@@ -170,7 +170,7 @@ class Lexicon:
         listed = list(dict.fromkeys(_expanded(starmap(Entry, entries))))
         self.entries, self.ends, self._types = Entries(listed), ends, set(_types(listed))
         self.exact, self.marked, self.loose, self.symbols = _matchers(listed)
-        self._ids = Matcher([entry.id] * bool(entry.id) for entry in listed)
+        self._ids = Matcher([e.id or _name(e)] for e in listed)  # a name stands in for an id
 
     def term(self, name: str) -> Term | None:
         """The term that is looked for under this name, if there is one."""
@@ -185,6 +185,13 @@ class Lexicon:
         if not (own := self.named(name)):
             return None
         return _concept(own, self.named(own[0].name) if own[0].name else [], type)
+
+    def synonyms(self, name: str) -> list[str]:
+        """Every spelling of the concept that a name stands for, abbreviations among them."""
+        own = filter(None, (self.concept(name, type) for type in ENDS))
+        ids = dict.fromkeys(key for each in own for key in each[:2])
+        found = (self.entries[n].spelling for id in ids for n in self._ids.lookup([id]))
+        return [s for s in dict.fromkeys(found) if (c := self.concept(s)) and c.name in ids]
 
     def name(self, id: str) -> str:
         """The preferred name of the concept that has this id, or ""."""

@@ -46,7 +46,7 @@ def match_types(found: Iterable[str], schema: Schema | None) -> dict[str, str]:
 # %% ../../nbs/relations/09_extraction.ipynb #557abde1
 def _found(tagged: Tagged) -> Annotated:
     document, entities = tagged.document, list[Entity]()
-    for start, end, term in chain.from_iterable(tagged.mentions.values()):
+    for start, end, term, *_ in chain.from_iterable(tagged.mentions.values()):
         if concept := tagged.lexicon.concept(term.name):
             span = start, end
             for type in concept.types:

@@ -84,11 +84,13 @@ def pair_data(model: Fitted, limit: int) -> dict[str, Any]:
         map_reduce(chain(*groups.values()), lambda t: t.disease_concept),
     )
     names = {c: [c] for c in chain(*(pair[::2] for pair in groups), *suggested)}
-    for name in dict.fromkeys(chain(*relations.names.values(), lexicon.terms())):
+    for name in dict.fromkeys(chain(*relations.names.values())):
         names.get(relations.concept(name), []).append(name)
     number = {concept: n for n, concept in enumerate(names)}
+    spelt = {concept: lexicon.synonyms(concept) for concept in names}
     concepts = [
-        {"name": c, "names": sorted({*own}), "suggested": [each.get(c, []) for each in suggested]}
+        {"name": c, "names": sorted({*own, *(s.lower() for s in spelt[c] if not s.isupper())})}
+        | {"suggested": [each.get(c, []) for each in suggested]}
         | {"documents": len(by_document(starting.get(c, ())))}
         for c, own in names.items()
     ]
@@ -96,5 +98,5 @@ def pair_data(model: Fitted, limit: int) -> dict[str, Any]:
         {"ends": [number[first], number[second]]} | _pair(relation, own, relations.ends)
         for (first, relation, second), own in groups.items()
     ]
-    short = [(s, number[c]) for s in lexicon.abbreviations if (c := relations.concept(s)) in number]
+    short = [(s, number[c]) for c, own in spelt.items() for s in own if s.isupper()]
     return {"ends": relations.ends, "concepts": concepts, "pairs": pairs, "abbreviations": short}

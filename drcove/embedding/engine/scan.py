@@ -204,7 +204,8 @@ def scan_corpus(
         ready = Repository() if triplets is None else triplets
         find = scan.find_triplets() if parses else lambda: ready
         names = {end for pair in ready.counts() for end in pair}
-        known = sorted(names.union((lexicon or default_lexicon()).terms())) if s.terms else None
+        mentioned = (stages.load(name)["names"] for name in scan.names)
+        known = sorted(names.union(*mentioned)) if s.terms else None
         terms = scan.write(known, s.min_count)
         entries, words = words_first(build_vocabulary(scan.shards(), s.min_count), terms)
         senses = count_senses(scan.texts(), terms)
