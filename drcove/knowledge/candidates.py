@@ -50,7 +50,7 @@ def _units(tagged: Tagged, number: int, mentions: list[Mention]) -> Iterator[Uni
     for start, end in tagged.spans(number):
         if start < done:
             continue
-        _, done, term = starts.get(start, (start, end, None))
+        _, done, term = starts.get(start, (start, end, None))[:3]
         short = term and (bracket := _OPENS.match(text, done)) and starts.get(bracket.end())
         if short and short.term == term and text.startswith((")", "]"), short.end):
             done = short.end + 1
