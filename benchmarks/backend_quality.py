@@ -2,36 +2,60 @@
 
 import argparse
 import tempfile
+from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import pandas as pd
 
-from benchmarks.common import RESULTS, bench_corpus
-from drcove.embedding.backends import choose_backend
+from benchmarks.common import BENCH_SIZE, RESULTS, bench_file
+from drcove.corpus.readers.reading import read_corpus
+from drcove.embedding.backends import CPU, Backend, choose_backend
 from drcove.embedding.model import DRCoVe
 from drcove.evaluation.suite import evaluate
+
+MEASURES = "general", "biomedical", "symptoms", "EHR-RelB", "synonyms", "drugs", "titles"
+TASKS = "similarity", "symptoms", "terms", "titles"
+
+
+def quality(
+    card: Backend, size: int | None, threads: int, **changes: Any
+) -> Iterator[dict[str, Any]]:
+    """Three seeds of the default, and of three epochs of the paper's method, on each back end.
+
+    `changes` are to the default's settings.
+    """
+    corpus = read_corpus(bench_file(), size := size or BENCH_SIZE)
+    with tempfile.TemporaryDirectory() as stages:  # so that the corpus is parsed once
+        for preset, settings in [("default", changes), ("paper", {"epochs": 3, "dim": 100})]:
+            rows, vectors = [], {}
+            for backend, seed in product([CPU, card], range(3)):
+                options: dict[str, Any] = {"backend": backend.name, "device": backend.device}
+                options["seed"] = seed
+                model = DRCoVe(preset, threads=threads, stages=stages, **settings, **options)
+                vectors[str(len(rows))] = model.fit(corpus).vectors
+                row = {"documents": size, "preset": preset, "dim": model.vectors.vectors.shape[1]}
+                rows.append(row | options | {"loss": model.losses[-1]})
+            scores = evaluate(vectors, TASKS, half="dev", resamples=2)
+            for own, row in zip(vectors, rows, strict=True):
+                yield row | {name: scores[name][own] for name in MEASURES}
+
+
+def save(rows: list[dict[str, Any]]) -> None:
+    path = RESULTS / "backends-quality.tsv"
+    pd.DataFrame(rows).to_csv(path, sep="\t", index=False, float_format="%.5f")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--paper-epochs", type=int, help="instead of the paper's 50")
+    parser.add_argument("--limit", type=int, help="the number of documents to use")
+    parser.add_argument("--dim", type=int, help="instead of the default's")
+    parser.add_argument("--min-count", type=int, help="instead of the default's")
     parser.add_argument("--backend", default="torch")
-    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--device", default="auto")
     args = parser.parse_args()
-
-    backends = choose_backend("cpu", "numba"), choose_backend(args.device, args.backend)
-    presets, rows = {"default": None, "paper": args.paper_epochs}, []
-    with tempfile.TemporaryDirectory() as stages:  # so that the corpus is parsed once
-        for preset, seed, backend in product(presets, range(3), backends):
-            options = {"backend": backend.name, "device": backend.device, "seed": seed}
-            model = DRCoVe(preset, epochs=presets[preset], threads=1, stages=stages, **options)
-            scores = evaluate({"": model.fit(bench_corpus()).vectors}, ["similarity"], resamples=2)
-            row = {"preset": preset, "epochs": len(model.losses), **options}
-            headlines = {name: scores[name][""] for name in ("general", "biomedical")}
-            rows.append({**row, "loss": model.losses[-1], **headlines})
-            print(rows[-1], flush=True)
-    path = RESULTS / "backends-quality.tsv"
-    pd.DataFrame(rows).to_csv(path, sep="\t", index=False, float_format="%.5f")
+    changes = {name: value for name in ("dim", "min_count") if (value := getattr(args, name))}
+    save([*quality(choose_backend(args.device, args.backend), args.limit, 1, **changes)])
 
 
 if __name__ == "__main__":

@@ -1,41 +1,63 @@
 """Check and time the back ends and the classifiers on whatever devices are here.
 
-python -m benchmarks.backends [MATRIX.npz] [--out FILE.json]
+python -m benchmarks.backends [CORPUS...] [--bench] [--out FILE.json]
 
-It needs only numpy, scipy, numba and torch.
+Without --bench it needs only numpy, scipy, numba and torch.
 """
 
 import argparse
+import gzip
 import json
 import os
 import platform
 import sys
+import tempfile
 import time
 import traceback
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array, load_npz
 
 from benchmarks import batching, classifiers
+from drcove.core.devices import free_bytes
 from drcove.core.errors import InputError
-from drcove.embedding.backends import Backend, choose_backend, triton_record
-from drcove.embedding.contract import agrees_with_the_plain_step, check_backend
-from drcove.embedding.default.passages import BATCH, draw_spans, passage_table
-from drcove.embedding.engine.lanczos import lanczos_vectors
+from drcove.corpus.tokens import tokenize
+from drcove.corpus.vocabulary import build_vocabulary, encode
+from drcove.embedding.backends import Backend, Job, choose_backend
+from drcove.embedding.contract import check_backend
+from drcove.embedding.counts import window_weights
+from drcove.embedding.default.passages import passage_table
 from drcove.embedding.engine.table import CELL, initial_table
 from drcove.embedding.paper.objectives import paper_objective
+from drcove.vectors.queries import unit
 
-DIM, WIDE = 100, 150  # the default's dim, and that with its headroom
-EPOCHS, FUSED = 4, Backend("triton", "cuda")
+# The default's settings. Importing them would need more than the four libraries.
+DEFAULT: dict[str, Any] = {
+    "dim": 100,
+    "working_dim": 150,
+    "min_count": 5,
+    "window": 20,
+    "taper": 0.75,
+    "epochs": 12,
+}
+PAPER_DIM, PAPER_WINDOW, PAPER_EPOCHS = 100, 5, 3
 Row = dict[str, Any]
+
+
+class Tokens(NamedTuple):
+    """A corpus as token ids."""
+
+    ids: np.ndarray
+    ends: np.ndarray
+    words: int
 
 
 def present_backends() -> list[Backend]:
@@ -47,23 +69,33 @@ def present_backends() -> list[Backend]:
     return found
 
 
-def read_matrix(path: Path) -> csr_array:
-    """A PPMI matrix that `scipy.sparse.save_npz` wrote."""
+def read_tokens(path: Path, limit: int | None = None) -> Tokens:
+    """The `text` of each line of JSON, or a sparse matrix whose rows stand for documents."""
     try:
-        matrix = csr_array(load_npz(path), dtype=np.float32)
+        if path.suffix == ".npz":
+            rows = csr_array(load_npz(path))[:limit]
+            tokens = Tokens(rows.indices.astype(np.int32), rows.indptr[1:], rows.shape[1])
+        else:
+            with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
+                records = map(json.loads, islice(filter(bytes.strip, lines), limit))
+                shard = encode(tokenize(record["text"]) for record in records)
+            vocabulary = build_vocabulary([shard], DEFAULT["min_count"])
+            tokens = Tokens(*vocabulary.recode(shard), len(vocabulary))
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
         raise InputError(
-            f"{path} is not a saved matrix. Write one with scipy's save_npz."
+            f"{path} is not a corpus. Give JSON lines with a text field, or a matrix from save_npz."
         ) from None
-    if matrix.shape[0] != matrix.shape[1] or not matrix.nnz or not matrix.data.min() > 0:
-        raise InputError(f"{path} is not a PPMI matrix. Save a square one with positive cells.")
-    return matrix
+    if len(tokens.ids) < 1000:
+        raise InputError(f"{path} is not a corpus that can be timed. Give 1,000 tokens or more.")
+    return tokens
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    """The result of a call, and its seconds."""
-    start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+    """The result of a call, and its seconds until a card has finished too."""
+    start, result = time.perf_counter(), function(*arguments)
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return result, time.perf_counter() - start
 
 
 def bandwidth(device: str) -> float:
@@ -78,51 +110,55 @@ def bandwidth(device: str) -> float:
     return 20 * source.nbytes / min(timed(copy_ten_times)[1] for _ in range(3))
 
 
-def time_passages(backend: Backend, V: np.ndarray, matrix: csr_array) -> Row:
-    """The default's objective, on passages that are drawn from the rows of `matrix`."""
-    random, sizes = np.random.default_rng(0), np.diff(matrix.indptr)
-    rows = random.choice(np.flatnonzero(sizes > 1), (max(1, len(V) // BATCH), BATCH))
-    batches = [draw_spans(matrix.indices, matrix.indptr[own], sizes[own], random) for own in rows]
-    units = V / np.linalg.norm(V, axis=1, keepdims=True).clip(1e-9)
-    table = passage_table(units, np.ones(len(V)))
-    epochs = [timed(backend.passage_epoch, table, batches, 0.05) for _ in range(EPOCHS)]
-    seconds = float(np.median([seconds for _, seconds in epochs[1:]]))
-    return {"passage_loss": epochs[-1][0], "passages_per_s": rows.size / seconds}
+def time_default(job: Job, words: int) -> Row:
+    """The default's heavy steps, from token ids in main memory to vectors there."""
+    weights, row = window_weights(DEFAULT["window"], DEFAULT["taper"]), {}
+    n, row["count_s"] = timed(job.count, (words, words), weights)
+    (M, _), row["ppmi_s"] = timed(job.ppmi, n)
+    (W, _), row["svd_s"] = timed(job.factorise, M, DEFAULT["working_dim"], True)
+    table = passage_table(unit(W[:, : DEFAULT["dim"]]), np.ones(words))
+
+    def train() -> float:
+        trainer = job.passage_trainer(table, 0.05)
+        losses = [trainer.epoch(number) for number in range(DEFAULT["epochs"])]
+        trainer.parameters()
+        return losses[-1]
+
+    loss, row["passages_s"] = timed(train)
+    return row | {"default_s": sum(row.values()), "passage_loss": loss}
 
 
-def time_backend(backend: Backend, matrix: csr_array, threads: int) -> Row:
-    """The SVD at the default's width, then each objective from it. The first epoch compiles."""
-    start, svd = timed(
-        lambda: lanczos_vectors(backend.product(matrix, threads), matrix.shape[0], WIDE)
-    )
-    parameters = initial_table(start[0][:, :DIM], start[1][:, :DIM], eta=0.05)
-    trainer = backend.trainer(parameters, paper_objective(matrix), threads=threads)
-    losses, seconds = zip(*(timed(trainer.epoch, number) for number in range(EPOCHS)), strict=True)
+def time_cells(job: Job, words: int) -> Row:
+    """The paper's objective, from its SVD. The first epoch compiles or records."""
+    M = job.ppmi(job.count((words, words), window_weights(PAPER_WINDOW)))[0]
+    parameters = initial_table(*job.factorise(M, PAPER_DIM, False), eta=0.05)
+    trainer = job.cell_trainer(parameters, paper_objective(M.tocsr()))
+    losses, seconds = zip(*(timed(trainer.epoch, n) for n in range(PAPER_EPOCHS)), strict=True)
     moved = CELL.itemsize + 2 * 2 * parameters.table[0, 0].nbytes  # two rows, read and written
     return {
-        "svd_s": svd,
         "loss": losses[-1],
-        "M_cells_per_s": matrix.nnz / float(np.median(seconds[1:])) / 1e6,
-        "bandwidth_floor_M_cells_per_s": bandwidth(backend.device) / moved / 1e6,
-        **time_passages(backend, start[0][:, :DIM], matrix),
+        "M_cells_per_s": M.nnz / float(np.median(seconds[1:])) / 1e6,
+        "bandwidth_floor_M_cells_per_s": bandwidth(job.backend.device) / moved / 1e6,
     }
 
 
-def try_backend(backend: Backend, matrix: csr_array | None, threads: int, kernel: Row) -> Row:
+def try_backend(backend: Backend, tokens: Tokens | None, threads: int, kernel: Row) -> Row:
     """Check and time one back end. `kernel` is the CPU kernel's row, once there is one."""
     row: Row = {"backend": backend.name, "device": backend.device, "passed": False}
     try:
-        check_backend(backend)
-        agrees_with_the_plain_step(backend, WIDE)
-        if matrix is not None:
-            row |= time_backend(backend, matrix, threads)
-            for name in row.keys() & {"loss", "passage_loss"}:
+        check_backend(backend)  # which also compiles, and starts the card
+        if tokens is not None:
+            job = Job(
+                backend, lambda: [tokens[:2]], 0, threads, room=free_bytes(backend.device) / 3
+            )
+            row |= {"tokens": len(tokens.ids), "words": tokens.words}
+            row |= time_default(job, tokens.words) | time_cells(job, tokens.words)
+            row["times_the_cpu"] = (row | kernel)["default_s"] / row["default_s"]
+            for name in ("loss", "passage_loss"):
                 np.testing.assert_allclose(row[name], (row | kernel)[name], rtol=0.05)
         row["passed"] = True
     except Exception:  # a driver or a compiler can raise anything, and the others should still run
         traceback.print_exc()
-        if backend == FUSED:
-            triton_record().unlink(missing_ok=True)
     return row
 
 
@@ -133,7 +169,7 @@ def show(row: Row) -> Row:
     return row
 
 
-def measure(matrix: csr_array | None, threads: int) -> Row:
+def measure(corpora: list[Tokens], threads: int) -> Row:
     """Describe the machine, then try each back end, then the networks on each device."""
     backends = present_backends()
     devices = list(dict.fromkeys(backend.device for backend in backends))
@@ -142,16 +178,16 @@ def measure(matrix: csr_array | None, threads: int) -> Row:
         "threads": threads,
         "card": torch.cuda.get_device_name() if "cuda" in devices else "none",
         **{name: version(name) for name in dict.fromkeys(each.name for each in backends)},
-        **({} if matrix is None else {"words": matrix.shape[0], "cells": matrix.nnz}),
     }
     show(machine)
     rows: list[Row] = []
-    for backend in backends:
-        rows.append(show(try_backend(backend, matrix, threads, rows[0] if rows else {})))
-    speed = {row["backend"]: row.get("M_cells_per_s") for row in rows if row["device"] == "cuda"}
-    if speed.get("triton") and speed["torch"]:
-        machine |= show({"triton_over_torch": speed["triton"] / speed["torch"]})
-    repeats = 1 if matrix is None else 5
+    for tokens in [*corpora] or [None]:
+        kernel: Row = {}
+        for backend in backends:
+            only_check = backend == Backend("torch", "cpu") and len(devices) > 1  # it is slow
+            rows.append(show(try_backend(backend, None if only_check else tokens, threads, kernel)))
+            kernel = kernel or rows[-1]
+    repeats = 5 if corpora else 1
     compared = {
         "mv_rnn": (batching.compare(device, repeats=repeats) for device in devices),
         "classifiers": (row for each in devices for row in classifiers.compare(each, repeats)),
@@ -162,9 +198,26 @@ def measure(matrix: csr_array | None, threads: int) -> Row:
     }
 
 
+def measure_bench(threads: int, limit: int | None) -> Row:
+    """All that on the bench corpus and on ten times as much, then whole jobs and their quality."""
+    from benchmarks import backend_jobs, backend_quality
+
+    with tempfile.TemporaryDirectory() as folder:
+        paths = backend_jobs.write_corpora(Path(folder), limit)
+        results = measure([*map(read_tokens, paths)], threads)
+        card = choose_backend(backend="torch")
+        jobs = (row for path in paths for row in backend_jobs.whole_jobs(path, card, threads))
+        results["jobs"] = [*map(show, jobs)]
+    backend_quality.save([*map(show, backend_quality.quality(card, limit, threads))])
+    return results
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix", nargs="?", type=Path, help="a PPMI matrix to time training on")
+    given = parser.add_mutually_exclusive_group()
+    given.add_argument("corpora", nargs="*", type=Path, default=[], help="JSON lines, or .npz")
+    given.add_argument("--bench", action="store_true", help="our corpora, whole jobs and gensim")
+    parser.add_argument("--limit", type=int, help="the number of documents to use")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, help="also write the results here, as JSON")
     args = parser.parse_args()
@@ -172,7 +225,10 @@ def main() -> int:
         parser.error("--threads must be at least 1")
     torch.set_num_threads(args.threads)
     try:
-        results = measure(args.matrix and read_matrix(args.matrix), args.threads)
+        if args.bench:
+            results = measure_bench(args.threads, args.limit)
+        else:
+            results = measure([read_tokens(p, args.limit) for p in args.corpora], args.threads)
         if args.out:
             args.out.write_text(json.dumps(results, indent=1) + "\n")
     except (InputError, OSError) as error:

@@ -86,12 +86,11 @@ class Steps:
         ]
         return theta.W, theta.C, losses
 
-    def train_passages(
-        self, table: np.ndarray, batches: Callable[[int], Iterable[passages.Batch]]
-    ) -> list[float]:
-        """Train `table` in place on each epoch's `batches`, and return the losses."""
+    def train_passages(self, table: np.ndarray, reading: Reading) -> list[float]:
+        """Train `table` in place on the passages of the corpus, and return each epoch's loss."""
         s = self.settings
-        return [passages.epoch(table, batches(n), s.learning_rate) for n in range(s.epochs)]
+        epochs = (passages.batches(reading.shards, s.seed, n) for n in range(s.epochs))
+        return [passages.epoch(table, batches, s.learning_rate) for batches in epochs]
 
     def map(self, function: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterable[Any]:
         """`function` of each of some independent `pieces` of work, in order."""

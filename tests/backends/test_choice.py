@@ -2,19 +2,16 @@ import subprocess
 import sys
 
 import pytest
-import torch
 
 from drcove.core import devices
 from drcove.core.errors import InputError
-from drcove.embedding import backends, contract
+from drcove.embedding import backends
 from drcove.embedding.backends import Backend, choose_backend
 
 
 @pytest.fixture
-def machine(monkeypatch, tmp_path):
+def machine(monkeypatch):
     """Pretend that these devices and packages are present."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "a card")
 
     def having(things):
         monkeypatch.setattr(devices, "is_present", lambda device: device in f"cpu {things}")
@@ -61,30 +58,6 @@ def test_refusal(machine, has, asked, message):
     with pytest.raises(InputError, match=message) as error:
         choose_backend(*asked.split())
     assert "\n" not in str(error.value)
-
-
-def test_auto_trusts_triton_only_while_it_has_passed_on_this_card(machine, monkeypatch):
-    pytest.importorskip("triton", reason="needs Triton, which exists only for Linux")
-    machine("cuda triton")
-    large = "agrees_with_the_plain_step", "loses_no_step_of_a_frequent_word", "learns_and_resumes"
-    for name in large:
-        monkeypatch.setattr(contract, name, lambda *_, **__: None)
-    monkeypatch.setattr(contract, "CHECKS", [])
-
-    contract.check_backend(Backend("triton", "cpu"))
-    assert choose_backend().name == "torch"
-    contract.check_backend(Backend("triton", "cuda"))
-    assert choose_backend().name == "triton"
-
-    for change in [(torch.cuda, "get_device_name", lambda: "another"), (torch, "__version__", "9")]:
-        with monkeypatch.context() as changed:
-            changed.setattr(*change)
-            assert choose_backend().name == "torch"
-
-    monkeypatch.setattr(contract, "CHECKS", [lambda backend: contract.assert_allclose(1, 2)])
-    with pytest.raises(AssertionError):
-        contract.check_backend(Backend("triton", "cuda"))
-    assert choose_backend().name == "torch"
 
 
 @pytest.mark.skipif(devices.has_driver(), reason="this machine has NVIDIA's driver")

@@ -1,7 +1,6 @@
 """`python -m benchmarks.backends`, the command for a GPU host."""
 
 import json
-import os
 import subprocess
 import sys
 from importlib.metadata import packages_distributions, requires
@@ -11,10 +10,11 @@ import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from scipy.sparse import csr_array, random_array, save_npz
+from scipy.sparse import csr_array, save_npz
 
 from drcove.core.errors import InputError
-from drcove.embedding.backends import Backend
+from drcove.embedding.backends import CPU
+from drcove.embedding.contract import _skewed
 from drcove.embedding.settings import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -46,44 +46,49 @@ def test_it_runs_with_only_numpy_scipy_numba_and_torch(tmp_path):
     absent -= {"benchmarks", *sys.stdlib_module_names}
     assert {"tqdm", "pandas", "spacy", "pooch"} <= absent
 
-    noise = random_array((500, 500), density=0.04, rng=0)
-    save_npz(tmp_path / "ppmi.npz", noise + noise.T)
-    arguments = [tmp_path / "ppmi.npz", "--threads", "1", "--out", tmp_path / "out.json"]
+    texts = (" ".join(f"w{n}" for n in row) for row in _skewed(400, 300, 20))
+    (tmp_path / "corpus.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))
+    arguments = [tmp_path / "corpus.jsonl", "--threads", "1", "--out", tmp_path / "out.json"]
     program = [sys.executable, "-c", WITHOUT, " ".join(absent), *arguments]
-    subprocess.run(program, cwd=ROOT, env={**os.environ, "XDG_CACHE_HOME": tmp_path}, check=True)
+    subprocess.run(program, cwd=ROOT, check=True)
 
     results = json.loads((tmp_path / "out.json").read_text())
     assert [row["backend"] for row in results["backends"]][:2] == ["numba", "torch"]
     for row in results["backends"]:
         assert row["passed"]
         assert min(row["M_cells_per_s"], row["bandwidth_floor_M_cells_per_s"]) > 0
-        assert row["passages_per_s"] > 0
+        assert row["default_s"] > row["passages_s"] > 0
     assert results["mv_rnn"][0]["passed"]
     assert [row["passed"] for row in results["classifiers"]][:3] == [True] * 3
 
 
-def test_a_fused_kernel_that_misses_the_loss_is_no_longer_trusted(command, monkeypatch, tmp_path):
-    record = tmp_path / "record"
-    monkeypatch.setattr(command, "triton_record", lambda: record)
-    monkeypatch.setattr(command, "check_backend", lambda backend: record.touch())
-    monkeypatch.setattr(command, "agrees_with_the_plain_step", lambda *_: None)
+def test_a_back_end_that_misses_the_loss_fails(command, monkeypatch):
+    monkeypatch.setattr(command, "check_backend", lambda backend: None)
+    kernel, tokens = {"passage_loss": 1, "default_s": 1}, command.Tokens([0], [1], 1)
+    monkeypatch.setattr(command, "time_default", lambda *_: kernel)
     for loss, passed in [(1.04, True), (1.06, False), (np.nan, False)]:
-        monkeypatch.setattr(command, "time_backend", lambda *_, loss=loss: {"loss": loss})
-        row = command.try_backend(Backend("triton", "cuda"), csr_array([[1]]), 1, {"loss": 1})
-        assert row["passed"] == record.exists() == passed
+        monkeypatch.setattr(command, "time_cells", lambda *_, loss=loss: {"loss": loss})
+        assert command.try_backend(CPU, tokens, 1, kernel | {"loss": 1})["passed"] == passed
 
 
-def test_it_names_a_file_that_is_no_ppmi_matrix(command, tmp_path):
-    (tmp_path / "text.npz").write_text("cholera")
+def test_the_rows_of_a_matrix_are_documents(command, tmp_path):
+    save_npz(tmp_path / "ppmi.npz", csr_array(np.tri(50)))
+    ids, ends, words = command.read_tokens(tmp_path / "ppmi.npz")
+    assert (ids[:6].tolist(), ends[:3].tolist(), words) == ([0, 0, 1, 0, 1, 2], [1, 3, 6], 50)
+
+
+def test_it_names_a_file_that_is_no_corpus(command, tmp_path):
+    for name in ("text.npz", "text.gz", "text.jsonl"):
+        (tmp_path / name).write_text("cholera")
+    (tmp_path / "titles.jsonl").write_text('{"title": "cholera"}')
     (tmp_path / "empty.npz").touch()
     np.save(tmp_path / "dense.npy", np.eye(2))
     np.savez(tmp_path / "other.npz", vectors=np.eye(2))
-    for name, cells in [("oblong", [[1, 2]]), ("negative", [[-1]]), ("zero", [[0]])]:
-        save_npz(tmp_path / name, csr_array(cells))
+    save_npz(tmp_path / "zero", csr_array([[0]]))
     for path in [tmp_path / "absent.npz", *tmp_path.iterdir()]:
         with pytest.raises(InputError, match=f"{path.name} is not a"):
-            command.read_matrix(path)
+            command.read_tokens(path)
 
 
-def test_it_times_the_default_widths(command):
-    assert (Settings().dim, Settings().working_dim) == (command.DIM, command.WIDE)
+def test_it_times_the_default_settings(command):
+    assert {name: getattr(Settings(), name) for name in command.DEFAULT} == command.DEFAULT

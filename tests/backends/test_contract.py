@@ -23,13 +23,12 @@ for dim in (1, 6, 14, 300):
 
 
 @pytest.mark.parametrize("pair", PAIRS)
-def test_keeps_the_contract(pair, monkeypatch, tmp_path):
+def test_keeps_the_contract(pair):
     backend = Backend(*pair.split())
     if not is_present(backend.device):
         pytest.skip(f"needs a {backend.device} device")
     if backend.name == "triton" and not find_spec("triton"):
         pytest.skip("needs Triton, which exists only for Linux")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     if pair == "triton cpu":
         interpreted = {**os.environ, "TRITON_INTERPRET": "1"}
         subprocess.run([sys.executable, "-c", IN_THE_INTERPRETER], env=interpreted, check=True)

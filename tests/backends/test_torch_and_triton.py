@@ -6,11 +6,10 @@ import pytest
 import torch
 from scipy.sparse import csr_array, random_array
 
-from drcove.core.errors import InputError
 from drcove.embedding.engine import torch_backend
 from drcove.embedding.engine.row_blocks import Spill
 from drcove.embedding.engine.table import CELL, cell_blocks, initial_table
-from drcove.embedding.engine.torch_backend import TorchTrainer, torch_product
+from drcove.embedding.engine.torch_backend import TorchTrainer
 from drcove.embedding.paper.objectives import Objective
 
 
@@ -25,7 +24,7 @@ def objective(size=50, density=0.2):
 
 @pytest.fixture
 def small_shards(monkeypatch):
-    monkeypatch.setattr(torch_backend, "SHARD", 64)
+    monkeypatch.setattr(torch_backend, "DEVICE_BLOCK", 64)
 
 
 @pytest.mark.usefixtures("small_shards")
@@ -46,8 +45,8 @@ def test_a_resumed_run_with_cells_on_disk_gives_the_same_bytes(tmp_path):
     for epoch in range(3):
         resumed = TorchTrainer(parameters, goal, seed=3, spill=Spill(0, tmp_path))
         assert resumed.epoch(epoch) == unbroken.epoch(epoch)
-        parameters = resumed.parameters()
-    assert parameters.table.tobytes() == unbroken.parameters().table.tobytes()
+        resumed.parameters()
+    assert parameters.table.tobytes() == unbroken.parameters().tobytes()
 
 
 def test_the_seed_matters_and_the_threads_do_not():
@@ -55,7 +54,7 @@ def test_the_seed_matters_and_the_threads_do_not():
     for seed, threads in [(0, 1), (0, 3), (1, 1)]:
         trainer = TorchTrainer(start(2000, 100), goal, seed, threads)
         trainer.epoch(0)
-        tables.append(trainer.parameters().table.tobytes())
+        tables.append(trainer.parameters().tobytes())
     assert tables[0] == tables[1] != tables[2]
     assert torch.get_num_threads() == before
 
@@ -67,27 +66,10 @@ def test_a_step_never_asks_the_device_for_a_value():
     assert torch_backend.batch_step(table, torch.empty(2, 8, device="meta"), cells).is_meta
 
 
-def test_only_what_fits_stays_on_the_device(monkeypatch):
-    monkeypatch.setattr(torch_backend, "free_bytes", lambda device: 2000)
-    kept = torch_backend.keep_what_fits([torch.zeros(100)] * 4, "meta", spare=200)
-    assert [each.device.type for each in kept] == ["meta", "meta", "cpu", "cpu"]
-
-
-def test_parameters_that_cannot_fit_are_refused(monkeypatch):
-    monkeypatch.setattr(torch_backend, "free_bytes", lambda device: 1000)
-    with pytest.raises(InputError, match="GB free. Lower dim"):
-        TorchTrainer(start(), objective(), device="cuda")
-
-
 @pytest.mark.usefixtures("small_shards")
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("index", [np.int32, np.int64])
-def test_the_product_in_row_blocks_of_a_read_only_matrix(index):
-    matrix, block = objective().matrix, np.random.default_rng(0).normal(size=(50, 3))
-    matrix.indices, matrix.indptr = matrix.indices.astype(index), matrix.indptr.astype(index)
-    matrix.data.flags.writeable = matrix.indices.flags.writeable = False
-    assert np.allclose(torch_product(matrix)(block), matrix @ block, atol=1e-5)
-    assert not torch_product(csr_array((50, 50)))(block).any()
+def test_only_what_fits_stays_on_the_device():
+    shards = torch_backend.deal_cells(objective(), Spill(), "meta", room=2100)
+    assert [each.device.type for each in shards] == ["meta"] * 2 + ["cpu"] * 6
 
 
 @pytest.fixture

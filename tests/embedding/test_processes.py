@@ -12,8 +12,6 @@ import torch
 from drcove import DRCoVe, InputError
 from drcove.compose.training import probabilities, repeatable
 from drcove.core.compiled import compiled
-from drcove.embedding import backends, contract
-from drcove.embedding.engine import run, torch_backend
 from drcove.embedding.settings import Resources
 
 BUSY = """
@@ -47,18 +45,6 @@ def test_the_memory_budget_counts_workers():
     Resources(threads=1, memory=6).check_fit(words=600_000, dim=150)
     with pytest.raises(InputError, match="beside 5 workers"):
         Resources(threads=64, memory=6).check_fit(words=600_000, dim=150)
-
-
-@pytest.mark.parametrize(("fault", "cause"), [("old", "no kernel image"), ("full", "0.0 GB free")])
-def test_auto_leaves_a_card_that_fails(texts, monkeypatch, capsys, fault, cause):
-    def check(backend):
-        raise RuntimeError("CUDA error: no kernel image is available")
-
-    monkeypatch.setattr(run, "choose_backend", lambda *_: backends.Backend("torch", "cuda"))
-    monkeypatch.setattr(torch_backend, "free_bytes", lambda device: 1e10 * (fault != "full"))
-    monkeypatch.setattr(contract, "CHECKS", [check])
-    assert DRCoVe("glove", dim=4, epochs=1).fit(texts).learned.device == "cpu"
-    assert cause in capsys.readouterr().err
 
 
 def test_a_classifier_on_the_cpu_leaves_cuda_alone(monkeypatch):

@@ -13,8 +13,8 @@ import pytest
 
 from drcove import DRCoVe, InputError
 from drcove.corpus.documents import TOY_CORPUS
-from drcove.embedding.backends import Backend
-from drcove.embedding.engine import counts, cpu, row_blocks, scan, training
+from drcove.embedding.backends import Job
+from drcove.embedding.engine import cpu, row_blocks, scan, spans, training
 from drcove.embedding.engine.stages import open_stages, stage_name
 
 pytestmark = pytest.mark.usefixtures("small_shards")
@@ -76,10 +76,10 @@ def test_stages_are_reused_exactly_when_their_inputs_are_unchanged(
         monkeypatch.setattr(owner, name, lambda *a: done.add(stage) or real(*a))
 
     watch(scan, "read_task", "read")
-    watch(counts, "_count_shard", "count")
-    watch(training.Job, "factorise", "start")
+    watch(training, "_count_shard", "count")
+    watch(Job, "factorise", "start")
     watch(cpu.CpuTrainer, "epoch", "train")
-    watch(Backend, "passage_epoch", "train")
+    watch(spans.CpuPassages, "epoch", "train")
     (tmp_path / "notes.txt").write_text("mine")
     options = {"dim": 8, "pull": 0, "threads": 1, "device": "cpu", "objective": objective}
     edited = [texts[0].replace("t0", "t1"), *texts[1:]]

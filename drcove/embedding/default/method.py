@@ -6,8 +6,6 @@
 __all__ = ['word_vectors', 'entry_vectors', 'trained_vectors']
 
 # %% ../../../nbs/embedding/default/05_method.ipynb #722a50da
-from functools import partial
-
 import numpy as np
 
 from . import links, passages, refine, terms
@@ -52,7 +50,7 @@ def trained_vectors(
     losses = []
     if s.objective == "passages" and s.epochs:
         table = passages.passage_table(unit(X), a)
-        losses = steps.train_passages(table, partial(passages.batches, reading.shards, s.seed))
+        losses = steps.train_passages(table, reading)
         X, a = passages.vectors_and_weights(table)
     if s.pull and (stated := links.triplet_weights(reading.triplets())):
         found = links.find_links(stated, Entries(reading.entries.words))

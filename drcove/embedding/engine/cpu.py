@@ -123,6 +123,6 @@ class CpuTrainer:
         total, mass = np.sum(sums, axis=(0, 1))
         return float(total / (mass or 1))
 
-    def parameters(self) -> Table:
-        """The parameters as they stand."""
-        return self._parameters
+    def parameters(self) -> np.ndarray:
+        """The parameters' table as it stands."""
+        return self._parameters.table

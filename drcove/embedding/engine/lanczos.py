@@ -7,6 +7,7 @@ __all__ = ['Product', 'WIDTH', 'cpu_product', 'krylov_basis', 'lanczos_vectors']
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #80ed8352
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,7 +17,7 @@ from .row_blocks import row_ranges
 from .simd import add_rows, aligned
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #d457f0a1
-Product = Callable[[np.ndarray], np.ndarray]
+Product = Callable[[Any], Any]  # from a block to a block, both numpy's or both torch's
 WIDTH = 32  # a constant, so that a row's sum stays in registers
 
 
@@ -48,47 +49,54 @@ def cpu_product(matrix: csr_array, threads: int = 1) -> Product:
     return lambda X: np.hstack([narrow(X[:, j : j + WIDTH]) for j in range(0, X.shape[1], WIDTH)])
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #5cdfd75d
-def _orthonormal(block: np.ndarray) -> np.ndarray:
-    exact = block.astype(float)
-    return (exact @ np.linalg.inv(np.linalg.cholesky(exact.T @ exact).T)).astype(np.float32)
+def _cast(array: Any, dtype: Any, xp: Any) -> Any:
+    return xp.asarray(array, dtype=dtype, device=array.device)
 
 
-def krylov_basis(
-    multiply: Product, size: int, width: int, steps: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of Qᵀ, and the upper triangle of QᵀMQ."""
-    random = np.random.default_rng(seed)
-    basis = np.empty((steps * width, size), np.float32)
-    small = np.zeros((steps * width, steps * width))
-    block = random.random((size, width), np.float32) - 0.5
-    recent, along = basis[:0], np.zeros((0, width), np.float32)
+def _orthonormal(block: Any, xp: Any) -> Any:
+    exact = _cast(block, xp.float64, xp)
+    return _cast(exact @ xp.linalg.inv(xp.linalg.cholesky(exact.T @ exact).T), xp.float32, xp)
+
+
+def krylov_basis(multiply: Product, noise: Any, steps: int, xp: Any) -> tuple[Any, Any]:
+    """The rows of Qᵀ, and the upper triangle of QᵀMQ. The search starts from `noise`."""
+    (size, width), block = noise.shape, noise
+    basis = xp.empty((steps * width, size), dtype=noise.dtype, device=noise.device)
+    small = xp.zeros((steps * width, steps * width), dtype=noise.dtype, device=noise.device)
+    recent, along = basis[:0], small[:0, :width]
     for end in range(width, steps * width + 1, width):
         known = basis[: end - width]
-        block = _orthonormal(block - recent.T @ along)
-        block = _orthonormal(block - known.T @ (known @ block))
+        block = _orthonormal(block - recent.T @ along, xp)
+        block = _orthonormal(block - known.T @ (known @ block), xp)
         basis[end - width : end] = block.T
         block, recent = multiply(block), basis[max(0, end - 2 * width) : end]
         small[end - len(recent) : end, end - width : end] = along = recent @ block
-        noise = random.random(block.shape, np.float32) - 0.5
-        block += noise * np.float32(1e-4 * block.std() or 1)
+        block += xp.roll(noise, end, 0) * (float(1e-4 * block.std()) or 1)
     return basis, small
 
 # %% ../../../nbs/embedding/engine/05_lanczos.ipynb #97168c4b
 def lanczos_vectors(
-    multiply: Product, size: int, dim: int, seed: int = 0, width: int = WIDTH
+    multiply: Product,
+    size: int,
+    dim: int,
+    seed: int = 0,
+    width: int = WIDTH,
+    xp: Any = np,
+    device: str = "cpu",
 ) -> tuple[np.ndarray, np.ndarray]:
     """W and C for a symmetric `size` × `size` matrix, searching `width` directions at a time."""
     steps = max(12, 4 * dim // width + 7)
     if size <= (steps + 2) * width:
-        basis = np.eye(size, dtype=np.float32)
-        small = multiply(basis).astype(float)
+        small = multiply(basis := xp.eye(size, dtype=xp.float32, device=device))
     else:
-        basis, small = krylov_basis(multiply, size, width, steps, seed)
-    values, vectors = np.linalg.eigh(small, UPLO="U")
-    top = np.argsort(-abs(values), kind="stable")[:dim]
-    U = basis.T @ vectors[:, top].astype(np.float32)  # size × dim
-    U *= np.sign(U[abs(U).argmax(axis=0), np.arange(len(top))])  # either sign is right: fix one
-    W = U * np.sqrt(abs(values[top]), dtype=np.float32)
-    C = W * np.sign(values[top]).astype(np.float32)
+        noise = np.random.default_rng(seed).random((size, width), np.float32) - 0.5
+        basis, small = krylov_basis(multiply, xp.asarray(noise, device=device), steps, xp)
+    values, vectors = xp.linalg.eigh(_cast(small, xp.float64, xp), UPLO="U")
+    top = xp.argsort(-abs(values), stable=True)[:dim]
+    U = basis.T @ _cast(vectors[:, top], xp.float32, xp)  # size × dim
+    U *= xp.sign(U[abs(U).argmax(0)].diagonal())  # either sign is right: fix one
+    U, values = (np.asarray(xp.asarray(each, device="cpu")) for each in (U, values[top]))
+    W = U * np.sqrt(abs(values), dtype=np.float32)
+    C = W * np.sign(values).astype(np.float32)
     empty = (0, 0), (0, dim - len(top))
     return np.pad(W, empty), np.pad(C, empty)

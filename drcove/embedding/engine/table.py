@@ -72,7 +72,7 @@ class Trainer(Protocol):
     """AdaGrad on some device."""
 
     def epoch(self, number: int) -> float:
-        """Make one pass over the cells. Returns the weighted mean of the losses that it met."""
+        """Make one pass. Returns the weighted mean of the losses that it met."""
 
-    def parameters(self) -> Table:
-        """The parameters as they stand, in main memory."""
+    def parameters(self) -> np.ndarray:
+        """Bring the table that it was given up to date, and return it."""

@@ -45,7 +45,7 @@ def word_and_context_vectors(
     if s.objective == "passages":  # the default preset trains later, and not on cells
         return W, C, [], contexts
     if s.objective == "paper":
-        objective = objectives.paper_objective(M)  # equations 5 and 6
+        objective = objectives.paper_objective(M.tocsr())  # equations 5 and 6
     else:
         objective = objectives.glove_objective(n)  # equations 1 and 2
     del n, M  # they are large, and the objective keeps the one that it needs
