@@ -12,11 +12,13 @@ from ..core.progress import remark, show
 
 # %% ../../nbs/cli/09_fetch.ipynb #cacb3e68
 def _fetch(args: argparse.Namespace) -> None:
+    from drcove.concepts.lexicon import default_lexicon
     from drcove.concepts.lists import fetch_lists
     from drcove.core.downloads import MODELS, fetch_model, fetch_wordnet
 
     if args.what == "names":
         fetch_lists()
+        default_lexicon()  # so that no later command waits for it to be built
         show("The names of diseases, drugs and genes are ready.")
         return
     remark(f"Looking for {MODELS[args.what]}, and downloading it if it is missing.")

@@ -45,6 +45,9 @@ def phenotype_entries() -> Iterator[Entry]:
                     yield Entry(spelling, kind, name, id, "symptom")
 
 # %% ../../nbs/concepts/03_builtin.ipynb #42055828
+_EPONYM = re.compile(r"((?:von )?[A-Z][a-z]{2,}(?:-[A-Z][a-z]{2,})+) (?:disease|syndrome)")
+
+
 def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
     """Mondo's diseases, and then OMIM's and Orphanet's. `own` has our names by their keys."""
     taken = {name_key(name) for _, name, _ in rows}
@@ -52,7 +55,9 @@ def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
         others = (key for key in map(name_key, sorted(synonyms, key=len)) if key not in taken)
         keys = [name_key(name), *others]
         ours = next((own[key] for key in keys if key in own), name)
-        yield from (Entry(each, Kind.DISEASE, ours, id) for each in (name, *synonyms))
+        spellings = [name, *(each for each in synonyms if len(each) > 5)]
+        spellings += [found[1] for each in spellings if (found := _EPONYM.fullmatch(each))]
+        yield from (Entry(each, Kind.DISEASE, ours, id) for each in spellings)
     annotations = hpo_file("phenotype.hpoa").read_bytes()
     for id, raw in dict.fromkeys(re.findall(rb"\n([A-Z]+:\d+)\t([^\t]+)", annotations)):
         name, is_subtype = re.subn(r",? (type )?\d+[A-Z]?$", "", raw.decode())
@@ -60,6 +65,7 @@ def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
 
 # %% ../../nbs/concepts/03_builtin.ipynb #c8db10cf
 _DRUG = re.compile(r"(?=.*[a-z]{3})[^\s(),\[]{3,}( [^\s(),\[]+){0,3}")
+_ALLERGENS = "DB10344", "DB11034"  # the extracts of foods, pollens and moulds for skin tests
 _SYMBOL = re.compile(r"(?!FLJ|KIAA|MGC|DKFZ|LOC)(?=.*\d)[A-Za-z][A-Za-z\d-]{2,8}")
 _PROTEIN = re.compile(r"[^\s(),]+( [^\s(),]+){1,3}|[a-z]{4,}(in|ase)")
 
@@ -68,9 +74,10 @@ def drug_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """DrugBank's names and synonyms."""
     everyday = set(map(name_key, read_data("terms")["everyday"]))
     for id, name, synonyms in rows:
-        for each in (name, *synonyms):
+        for each in dict.fromkeys([name, name.removesuffix(" human"), *synonyms]):
             if _DRUG.fullmatch(each):
-                is_ambiguous = len(each) < 4 or name_key(each) in everyday
+                is_allergen = _ALLERGENS[0] <= id <= _ALLERGENS[1] and " antigen" not in name
+                is_ambiguous = is_allergen or len(each) < 4 or name_key(each) in everyday
                 yield Entry(each, Kind(0), name, id, "drug", is_ambiguous=is_ambiguous)
 
 
@@ -113,7 +120,8 @@ def default_entries(files: Mapping[str, Path]) -> Iterator[Entry]:
         yield Entry(short, listed.get(term, Kind.DISEASE), term)
     own = {name_key(term): names.get(term, term) for term in listed | names}
     yield from (medical := list(_ontology_entries(files, own)))
-    taken = {*own, *(name_key(entry.spelling) for entry in medical)}  # HGNC has "Marfan syndrome"
+    spellings = [*data["ambiguous"], *(entry.spelling for entry in medical)]
+    taken = {*own, *map(name_key, spellings)}  # HGNC lists "Marfan syndrome" as a name of FBN1
     for type, entries in (("drug", drug_entries), ("gene", gene_entries)):
         found = entries(read_list(files[type]) if type in files else ())
         free = (e for e in found if e.spelling.isupper() or name_key(e.spelling) not in taken)

@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 from ..core.data import read_data
-from ..corpus.matcher import Matcher
+from ..corpus.matcher import Hashed, Matcher
 from ..corpus.names import JOINERS, keys_of
 from ..corpus.scanner import Tokens, flags, spans
 
@@ -36,14 +36,14 @@ def _cues(flag: str) -> tuple[Matcher, np.ndarray]:
 
 # %% ../../nbs/concepts/05_context.ipynb #96ae814b
 def _flag(
-    flag: str, parts: Tokens, found: np.ndarray, inside: np.ndarray, other: np.ndarray
+    flag: str, keys: Hashed, found: np.ndarray, inside: np.ndarray, other: np.ndarray
 ) -> np.ndarray:
     matcher, roles = _cues(flag)
-    cues = matcher.find(parts, parts.sentences)
+    cues = matcher.search(keys)
     cues = cues[~inside[cues[:, 0]] & ~inside[cues[:, 1] - 1]]
     cues = cues[np.diff(cues[:, 0], append=-1) != 0]
     cues = cues[cues[:, 1] > np.maximum.accumulate(np.append(0, cues[:-1, 1]))[: len(cues)]]
-    flagged, sentence = np.zeros(len(found), bool), parts.sentences.searchsorted
+    flagged, sentence = np.zeros(len(found), bool), keys.ends.searchsorted
     is_spared = roles[cues[:, 2]] == "but_next"
     spared, cues = np.isin(found[:, 0], cues[is_spared, 1]), cues[~is_spared]
     if not len(cues):
@@ -53,17 +53,17 @@ def _flag(
         first, last, number = cues[at.clip(0, len(cues) - 1)].T
         left, right = (last, start) if wanted is _AHEAD else (end, first)
         is_near = (left <= right) & (sentence(first, "right") == sentence(start, "right"))
-        is_joined = flags(parts, JOINERS.__contains__)[left.clip(0, len(parts.ids) - 1)]
+        is_next = keys.owners[:-1].searchsorted(left) == keys.owners[:-1].searchsorted(right)
         for role, reach in wanted.items():
-            fits = other[right] - other[left] <= reach if reach >= 0 else right - left <= is_joined
+            fits = other[right] - other[left] <= reach if reach >= 0 else is_next
             flagged |= is_near & fits & (roles[number] == role)
     return flagged & ~spared
 
 
-def context_flags(parts: Tokens, found: np.ndarray) -> np.ndarray:
+def context_flags(parts: Tokens, keys: Hashed, found: np.ndarray) -> np.ndarray:
     """A column for each of `FLAGS`. A row of `found` is a mention's first part and its end."""
     inside = np.zeros(len(parts.ids), bool)
     inside[spans(found[:, 0], found[:, 1] - found[:, 0])] = True
     light = {*read_data("context")["light"], *JOINERS}
-    other = np.append(0, (~inside & ~flags(parts, lambda word: word.lower() in light)).cumsum())
-    return np.column_stack([_flag(flag, parts, found, inside, other) for flag in FLAGS])
+    other = np.append(0, (~inside & ~flags(parts, light.__contains__)).cumsum())
+    return np.column_stack([_flag(flag, keys, found, inside, other) for flag in FLAGS])

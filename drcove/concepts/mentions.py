@@ -20,6 +20,7 @@ from .context import FLAGS, context_flags
 from .lexicon import Concept, Lexicon, Term, default_lexicon
 from .names import find_names
 from ..corpus.documents import Document
+from ..corpus.matcher import hashed
 from ..corpus.names import PART
 from ..corpus.scanner import Scanned, lengths, scan_documents, split
 
@@ -94,11 +95,12 @@ class Tagged:
 def tag_documents(scanned: Scanned, lexicon: Lexicon) -> Iterator[Tagged]:
     """Each document with its mentions."""
     parts = split(scanned.tokens, PART)
-    names = find_names(scanned, parts, lexicon)
+    keys = hashed(parts, parts.sentences)
+    names = find_names(scanned, parts, keys, lexicon)
     found = np.array([name[:2] for name in names], int).reshape(-1, 2)
     offsets = np.column_stack([parts.starts, parts.starts + lengths(parts.words)[parts.ids]])
     columns = offsets[found[:, 0], 0].tolist(), offsets[found[:, 1] - 1, 1].tolist()
-    flags = context_flags(parts, found).T.tolist()
+    flags = context_flags(parts, keys, found).T.tolist()
     mentions = list(map(Mention, *columns, [name.term for name in names], *flags))
     starts, cuts, ends = found[:, 0].tolist(), [0, *parts.sentences.tolist()], parts.ends.tolist()
     for place, (first, last) in enumerate(zip([0, *ends], ends, strict=False)):

@@ -6,7 +6,7 @@
 __all__ = ['Name', 'short_forms', 'find_names']
 
 # %% ../../nbs/concepts/06_names.ipynb #8a8da1cf
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -15,9 +15,9 @@ import numpy as np
 from .lexicon import ADJECTIVE, Lexicon, Term, symbol_keys
 from .stems import stems_of
 from ..core.data import read_data
-from ..corpus.matcher import Matcher
-from ..corpus.names import keys_of, part_key
-from ..corpus.scanner import Scanned, Tokens, flags
+from ..corpus.matcher import Hashed, Matcher, hashed
+from ..corpus.names import JOINERS, keys_of, part_key
+from ..corpus.scanner import Scanned, Tokens
 from ..corpus.tokens import STOP_WORDS
 
 # %% ../../nbs/concepts/06_names.ipynb #635949f1
@@ -37,23 +37,27 @@ def _meaning(lexicon: Lexicon, name: str) -> tuple[Term, str] | None:
     return term and (term, entries[0].type * is_ambiguous)
 
 
-def _candidates(parts: Tokens, lexicon: Lexicon) -> Iterator[Name]:
-    """Every match, the longest first, and of those the most exact."""
-    ends, has_stem = parts.sentences, flags(parts, stems_of)
-    loose = lexicon.loose.find(parts, ends, stems_of)
-    is_adjective = flags(parts, ADJECTIVE.fullmatch)
-    found = [
-        lexicon.symbols.find(parts, ends, symbol_keys),
-        lexicon.exact.find(parts, ends),
-        lexicon.marked.find(parts, ends),
-        loose[(loose[:, 1] - loose[:, 0] > 1) | is_adjective[loose[:, 0]]],
-    ]
-    rows, stems = np.concatenate(found), np.append(0, has_stem.cumsum())
-    rows = rows[np.argsort(stems[rows[:, 0]] - stems[rows[:, 1]], kind="stable")]
-    spelling = cache(lambda number: lexicon.entries[number].spelling)
-    for start, end, number in rows.tolist():
-        if meaning := _meaning(lexicon, spelling(number)):
-            yield Name(start, end, *meaning)
+_MODIFIER = ("ic", "ive", "ed", "al", "ar", "ary", "ous")
+_NO_NOUNS = STOP_WORDS.union(read_data("context")["people"])
+
+
+def _is_whole(words: list[str], start: int, end: int) -> bool:
+    last, after = words[end - 1], "".join(words[end : end + 1])
+    goes_on = after in JOINERS or (after.isalnum() and after.islower() and after not in _NO_NOUNS)
+    is_long = end - start > 1 or bool(ADJECTIVE.fullmatch(last))
+    return is_long and not (goes_on and last.endswith(_MODIFIER))
+
+
+def _candidates(
+    parts: Tokens, words: list[str], keys: Hashed, symbols: Hashed, lexicon: Lexicon
+) -> list[list[int]]:
+    """The start, end and entry of every match: the longest first, and of those the most exact."""
+    stems = hashed(parts, parts.sentences, stems_of)
+    loose = lexicon.loose.search(stems)
+    loose = loose[[_is_whole(words, start, end) for start, end, _ in loose.tolist()]]
+    exact = lexicon.symbols.search(symbols), lexicon.exact.search(keys), lexicon.marked.search(keys)
+    rows, before = np.concatenate([*exact, loose]), stems.owners[:-1].searchsorted
+    return rows[np.argsort(before(rows[:, 0]) - before(rows[:, 1]), kind="stable")].tolist()
 
 # %% ../../nbs/concepts/06_names.ipynb #1102f5ba
 @lru_cache(maxsize=1 << 14)
@@ -71,24 +75,27 @@ def _long_term(lexicon: Lexicon, long: str) -> Term | None:
 def short_forms(definitions: dict[str, str], lexicon: Lexicon) -> dict[str, Term | None]:
     """The term that each defined short form and its plural stand for, if they stand for one."""
     own = {short.removesuffix("s"): long for short, long in definitions.items()}
-    kept = {s: long for s, long in own.items() if s[1:] and not (s.istitle() or s.islower())}
+    kept = {s: long for s, long in own.items() if s[1:] != s[1:].lower()}
     meant = {short: _long_term(lexicon, long) for short, long in kept.items()}
     return {s + end: t for s, t in meant.items() if t or s.isalpha() for end in ("", "s")}
 
 
 def _defined(
-    scanned: Scanned, parts: Tokens, lexicon: Lexicon
-) -> Iterator[tuple[int, int, Term | None]]:
+    scanned: Scanned, parts: Tokens, symbols: Hashed, lexicon: Lexicon
+) -> dict[int, tuple[int, Term | None]]:
+    """The end and the term of the longest defined short form that starts at each place."""
     meant = [
-        {tuple(symbol_keys(short)): term for short, term in short_forms(own, lexicon).items()}
+        {symbol_keys(short): term for short, term in short_forms(own, lexicon).items()}
         for own in scanned.definitions
     ]
     shorts = list({short for own in meant for short in own})
-    found = Matcher(shorts).find(parts, parts.sentences, symbol_keys)[::-1]
+    found = Matcher(shorts).search(symbols)
     documents = parts.ends.searchsorted(found[:, 0], "right").tolist()
-    for (start, end, number), document in zip(found.tolist(), documents, strict=True):
-        if shorts[number] in meant[document]:
-            yield start, end, meant[document][shorts[number]]
+    return {
+        start: (end, meant[document][shorts[number]])
+        for (start, end, number), document in zip(found.tolist(), documents, strict=True)
+        if shorts[number] in meant[document]
+    }
 
 # %% ../../nbs/concepts/06_names.ipynb #cd522118
 _JOINS = ("and", "or", ",", "/")
@@ -98,10 +105,9 @@ def _borrowed(
     words: list[str], taken: bytearray, name: Name, step: int, lexicon: Lexicon
 ) -> Iterator[Name]:
     """The items of a list that share words with `name`, before it or after it as `step` says."""
-    own = words[name.start : name.end]
-    shared = [own[n:] if step < 0 else own[:-n] for n in range(1, len(own))]
-    at = name.start - 1 if step < 0 else name.end
+    own, at = words[name.start : name.end], name.start - 1 if step < 0 else name.end
     while 0 <= at < len(words) and words[at] in _JOINS and not taken[at]:
+        shared = [own[n:] if step < 0 else own[:-n] for n in range(1, len(own))]
         at += step * (1 + (words[at] != "," and step < 0 and words[at - 1] == ","))
         items = (sorted((at, at + step * more)) for more in (1, 0))
         free = (
@@ -128,51 +134,47 @@ def _borrowed(
         at = item.start - 1 if step < 0 else item.end
 
 # %% ../../nbs/concepts/06_names.ipynb #d692b096
-def _in_context(found: list[Name], parts: Tokens) -> list[Name]:
-    data, ids = read_data("context"), parts.ids
+_FITS = {type: set(map(part_key, words)) for type, words in read_data("context")["fits"].items()}
+_INSTRUMENTS = frozenset(read_data("context")["instruments"])
 
-    def running(test: Callable[[str], object]) -> np.ndarray:
-        return np.append(0, flags(parts, test).cumsum())
 
-    start, end = np.array([name[:2] for name in found], int).reshape(-1, 2).T
-    edges, sentence = np.append(0, parts.sentences), parts.sentences.searchsorted(start, "right")
-    first, last, fits = edges[sentence], edges[sentence + 1], {"": np.ones(len(found), bool)}
-    for type, words in data["fits"].items():
-        keys = set(map(part_key, words))
-        cues = running(lambda word, keys=keys: not keys.isdisjoint(keys_of(word)))  # type: ignore[misc]
-        fits[type] = cues[np.minimum(end + 3, last)] > cues[np.maximum(start - 3, first)]
-    lower, is_stop = (
-        running(lambda word: word != word.upper()),
-        flags(parts, lambda w: w.lower() in STOP_WORDS),
-    )
-    is_loud = (lower[last] == lower[first]) & is_stop[start] & (end - start == 1)
-    is_instrument = flags(parts, lambda word: word.lower() in data["instruments"])
-    is_other = is_loud | ((end < last) & is_instrument[end.clip(0, len(ids) - 1)])
-    documents = parts.ends.searchsorted(start, "right").tolist()
-    fitting = {(documents[n], name.term) for n, name in enumerate(found) if fits[name.needs][n]}
-    return [
-        name
-        for n, name in enumerate(found)
-        if (documents[n], name.term) in fitting and not is_other[n]
-    ]
+def _in_context(found: list[Name], parts: Tokens, words: list[str]) -> list[Name]:
+    starts, edges = [name.start for name in found], [0, *parts.sentences.tolist()]
+    places = (ends.searchsorted(starts, "right").tolist() for ends in (parts.ends, parts.sentences))
+    kept, fitting = [], set()
+    for name, document, sentence in zip(found, *places, strict=True):
+        (start, end, term, needs), first, last = name, edges[sentence], edges[sentence + 1]
+        is_loud = words[start].lower() in STOP_WORDS and "".join(words[first:last]).isupper()
+        if is_loud or (end < last and words[end].lower() in _INSTRUMENTS):
+            continue
+        kept.append((document, name))
+        near = words[max(start - 3, first) : min(end + 3, last)] if needs else ()
+        if not needs or any(not _FITS[needs].isdisjoint(keys_of(word)) for word in near):
+            fitting.add((document, term))
+    return [name for document, name in kept if (document, name.term) in fitting]
 
 # %% ../../nbs/concepts/06_names.ipynb #e4b1c8b9
-def find_names(scanned: Scanned, parts: Tokens, lexicon: Lexicon) -> list[Name]:
+def find_names(scanned: Scanned, parts: Tokens, keys: Hashed, lexicon: Lexicon) -> list[Name]:
     """The names in `parts`, in order. No two overlap."""
-    defined = {
-        start: (end, term) for start, end, term in reversed(list(_defined(scanned, parts, lexicon)))
-    }
-    candidates = [n for n in _candidates(parts, lexicon) if n.end > defined.get(n.start, (0,))[0]]
-    candidates += [Name(start, end, term) for start, (end, term) in defined.items() if term]
-    found, taken = [], bytearray(len(parts.ids))
-    for name in candidates:
-        if taken.find(1, name.start, name.end) < 0:
-            taken[name.start : name.end] = b"\1" * (name.end - name.start)
-            found.append(name)
     words = np.array(parts.words, object)[parts.ids].tolist()
+    symbols = hashed(parts, parts.sentences, symbol_keys)
+    defined = _defined(scanned, parts, symbols, lexicon)
+    meaning = cache(lambda number: _meaning(lexicon, lexicon.entries[number].spelling))
+    found, taken = [], bytearray(len(words))
+
+    def take(name: Name) -> None:
+        taken[name.start : name.end] = b"\1" * (name.end - name.start)
+        found.append(name)
+
+    for start, end, number in _candidates(parts, words, keys, symbols, lexicon):
+        is_free = taken.find(1, start, end) < 0 and end > defined.get(start, (0,))[0]
+        if is_free and (own := meaning(number)):
+            take(Name(start, end, *own))
+    for start, (end, term) in defined.items():
+        if term and taken.find(1, start, end) < 0:
+            take(Name(start, end, term))
     for name in [name for name in found if name.end - name.start > 1 and name.term.kind]:
         for step in (-1, 1):
             for item in _borrowed(words, taken, name, step, lexicon):
-                taken[item.start : item.end] = b"\1" * (item.end - item.start)
-                found.append(item)
-    return _in_context(sorted(found, key=lambda name: name.start), parts)
+                take(item)
+    return _in_context(sorted(found), parts, words)

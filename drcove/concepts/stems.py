@@ -30,6 +30,7 @@ _ALIKE = {
     for words in _DATA["alike"]
     for word in words.split()
 }
+_ALIKE |= {part_key(word): f"{word}_" for word in _DATA["whole"]}
 _SKIPPED = frozenset(map(part_key, _DATA["skipped"]))
 
 

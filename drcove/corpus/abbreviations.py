@@ -57,6 +57,9 @@ def _long_form(short: str, before: str) -> str | None:
                 ends_well = run[-1] not in STOP_WORDS or len(run[-1]) == 1
                 if len(long) > len(short) + 1 and is_whole and ends_well:
                     return long
+    run = words[-len(letters) :]  # the initials in another order: myotonic dystrophy (DM)
+    if len(letters) > 1 and sorted(letters) == sorted(w[0] for w in run if w not in STOP_WORDS):
+        return before[found[-len(run)].start() :].strip()
     return None
 
 # %% ../../nbs/corpus/04_abbreviations.ipynb #5b184fbd
