@@ -45,7 +45,7 @@ def phenotype_entries() -> Iterator[Entry]:
                     yield Entry(spelling, kind, name, id, "symptom")
 
 # %% ../../nbs/concepts/03_builtin.ipynb #42055828
-_EPONYM = re.compile(r"((?:von )?[A-Z][a-z]{2,}(?:-[A-Z][a-z]{2,})+) (?:disease|syndrome)")
+_EPONYM = re.compile(r"((?:von )?[A-Z][a-z]{2,}(?:-[A-Z][a-z]{2,})+)'?s? (?:disease|syndrome)")
 
 
 def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
@@ -55,7 +55,7 @@ def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
         others = (key for key in map(name_key, sorted(synonyms, key=len)) if key not in taken)
         keys = [name_key(name), *others]
         ours = next((own[key] for key in keys if key in own), name)
-        spellings = [name, *(each for each in synonyms if len(each) > 5)]
+        spellings = [name, *(each for each in synonyms if len(each) > 5 or each in own.values())]
         spellings += [found[1] for each in spellings if (found := _EPONYM.fullmatch(each))]
         yield from (Entry(each, Kind.DISEASE, ours, id) for each in spellings)
     annotations = hpo_file("phenotype.hpoa").read_bytes()
@@ -94,6 +94,7 @@ def gene_entries(rows: Iterable[Row]) -> Iterator[Entry]:
 
 # %% ../../nbs/concepts/03_builtin.ipynb #86c73faa
 _COMPOUND = re.compile(r",| (and|or|due|caused|secondary|with|without|associated|during) ")
+_SHORT = re.compile(r"\S*([A-Z][A-Z\d]|[a-z\d][A-Z]|\b[A-Z]-[A-Z])\S*|\S{1,2}")
 _LISTS = {"diseases": Kind.DISEASE, "conditions": Kind.EITHER, "symptoms": Kind.SYMPTOM}
 
 
@@ -103,7 +104,7 @@ def _ontology_entries(files: Mapping[str, Path], own: Mapping[str, str]) -> Iter
     entries = [*phenotype_entries(), *disease_entries(rows, own)]
     labels = {(id, name) for id, name, _ in rows}
     for e in sorted(entries, key=lambda e: not (e.parents or (e.id, e.spelling) in labels)):
-        if e.spelling.split()[0][1:].islower() or " " in e.spelling:
+        if not _SHORT.fullmatch(e.spelling):
             hides = "induced" in e.spelling or (e.type and _COMPOUND.search(e.spelling))
             is_idle = hides or (key := name_key(e.spelling)) in ambiguous or key in own
             yield e._replace(kind=Kind(0), type=e.types[0]) if is_idle else e
@@ -117,7 +118,7 @@ def default_entries(files: Mapping[str, Path]) -> Iterator[Entry]:
     for term in listed | names:
         yield Entry(term, listed.get(term) or listed[names[term]], names.get(term, ""))
     for short, term in data["abbreviations"].items():
-        yield Entry(short, listed.get(term, Kind.DISEASE), term)
+        yield Entry(short, listed.get(term, Kind.EITHER), term)
     own = {name_key(term): names.get(term, term) for term in listed | names}
     yield from (medical := list(_ontology_entries(files, own)))
     spellings = [*data["ambiguous"], *(entry.spelling for entry in medical)]

@@ -81,7 +81,8 @@ def _expanded(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield entry._replace(spelling=entry.name)
 
 
-_UNCLEAR = re.compile(r"\b([aA]|[A-Z]{2,}(?<![IV]))\b")  # "thymoma A" and "MEN 1" hold common words
+# A bag would take "thymoma A" and "MEN 1" for common words, and would lose a side of the body.
+_UNCLEAR = re.compile(r"\b([aA]|[A-Z]{2,}(?<![IV])|(?i:left|right|(bi|uni)lateral))\b")
 
 
 def _matchers(entries: list[Entry]) -> tuple[Matcher, Matcher, Matcher, Matcher]:
@@ -116,9 +117,6 @@ class Entries(Sequence[Entry]):
         return Entry(spelling, Kind(int(kind)), name, id, type, parents, bool(mark))
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #d9ca909b
-_QUALIFIERS = re.compile(rf"^(({'|'.join(read_data('stems')['qualifiers'])}) )+")
-
-
 def _types(entries: Iterable[Entry]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(type for entry in entries for type in entry.types))
 
@@ -151,8 +149,8 @@ def _concept(own: list[Entry], others: list[Entry], type: str) -> Concept:
     named = next((entry for entry in (*side, *both) if entry.id), first)
     return Concept(_name(first if first.name and not first.id else named), named.id, types)
 
-# %% ../../nbs/concepts/04_lexicon.ipynb #d5abcaa7
-ADJECTIVE = re.compile(r"(?i)[a-z]{4,}(ic|tensive)")
+# %% ../../nbs/concepts/04_lexicon.ipynb #6d57e951
+ADJECTIVE = re.compile(r"(?i)[a-z]{4,}((?<!phil)ic|tensive)")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -172,6 +170,23 @@ def _numbers(lexicon: "Lexicon", name: str) -> list[int]:
     stems = bag(name)
     similar = lexicon.loose.lookup(stems) if stems[1:] or ADJECTIVE.fullmatch(name) else []
     return similar and lexicon.exact.lookup(_keys(lexicon.entries[similar[0]]))
+
+# %% ../../nbs/concepts/04_lexicon.ipynb #fa874c27
+_QUALIFIERS = re.compile(rf"^(({'|'.join(read_data('stems')['qualifiers'])}) )+")
+
+
+@lru_cache(maxsize=1 << 14)
+def _others(lexicon: "Lexicon", first: Entry) -> list[Entry]:
+    """The entries under other names that name the same thing as `first`."""
+    found = lexicon.named(first.name)
+    if not (first.kind and first.type in ("", *ENDS)):
+        return found
+    same = (each.spelling for each in lexicon.with_id(first.id or _name(first)))
+    found += [e for name in same for e in lexicon.named(name) if e.parents or not first.id]
+    if (stems := bag(first.spelling))[1:]:
+        found += [lexicon.entries[number] for number in lexicon.loose.lookup(stems)]
+    bare = lexicon.named(_QUALIFIERS.sub("", plain_name(first.spelling)))
+    return [e for e in found if e.type in ("", *ENDS)] + [e for e in bare if e.id[:3] == "HP:"]
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #67cdef14
 class Lexicon:
@@ -193,28 +208,28 @@ class Lexicon:
 
     def concept(self, name: str, type: str = "") -> Concept | None:
         """The concept that a name stands for, with its id as a `type` if it has several."""
-        if not (own := self.named(name)):
-            return None
-        main, bare = self.named(own[0].name), _QUALIFIERS.sub("", plain_name(own[0].spelling))
-        findings = [e for e in self.named(bare) if e.id.startswith("HP:") and own[0].kind]
-        return _concept(own, main + findings, type)
+        return _concept(own, _others(self, own[0]), type) if (own := self.named(name)) else None
+
+    def with_id(self, id: str) -> list[Entry]:
+        """The entries that have this id, or else have none and give this name to their concept."""
+        return [self.entries[number] for number in self._ids.lookup([id])]
 
     def synonyms(self, name: str) -> list[str]:
         """Every spelling of the concept that a name stands for, abbreviations among them."""
         own = filter(None, (self.concept(name, type) for type in ENDS))
         ids = dict.fromkeys(key for each in own for key in each[:2])
-        found = (self.entries[n].spelling for id in ids for n in self._ids.lookup([id]))
+        found = (entry.spelling for id in ids for entry in self.with_id(id))
         return [s for s in dict.fromkeys(found) if (c := self.concept(s)) and c.name in ids]
 
     def name(self, id: str) -> str:
         """The preferred name of the concept that has this id, or ""."""
-        entries = (self.entries[number] for number in self._ids.lookup([id]))
-        return next(map(_name, entries), "")
+        return next((_name(self.entries[number]) for number in self._ids.lookup([id])), "")
 
     def parents(self, id: str) -> tuple[str, ...]:
         """The ids of the next wider concepts, as far as the lexicon has them."""
-        entries = (self.entries[number] for number in self._ids.lookup([id])[:1])
-        return tuple(p for entry in entries for p in entry.parents.split() if self.name(p))
+        return tuple(
+            p for entry in self.with_id(id)[:1] for p in entry.parents.split() if self.name(p)
+        )
 
     def terms(self) -> dict[str, Kind]:
         """The name and kind of every term."""

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .lexicon import ADJECTIVE, Lexicon, Term, symbol_keys
+from .ontologies import Kind
 from .stems import stems_of
 from ..core.data import read_data
 from ..corpus.matcher import Hashed, Matcher, hashed
@@ -57,7 +58,8 @@ def _candidates(
     loose = loose[[_is_whole(words, start, end) for start, end, _ in loose.tolist()]]
     exact = lexicon.symbols.search(symbols), lexicon.exact.search(keys), lexicon.marked.search(keys)
     rows, before = np.concatenate([*exact, loose]), stems.owners[:-1].searchsorted
-    return rows[np.argsort(before(rows[:, 0]) - before(rows[:, 1]), kind="stable")].tolist()
+    (start, end, _), is_loose = rows.T, np.arange(len(rows)) >= len(rows) - len(loose)
+    return rows[np.lexsort((start - end, is_loose, before(start) - before(end)))].tolist()
 
 # %% ../../nbs/concepts/06_names.ipynb #1102f5ba
 @lru_cache(maxsize=1 << 14)
@@ -101,37 +103,40 @@ def _defined(
 _JOINS = ("and", "or", ",", "/")
 
 
+_NO_ITEMS = STOP_WORDS.union(read_data("stems")["qualifiers"])
+
+
+def _items(words: list[str], taken: bytearray, at: int, step: int) -> Iterator[tuple[int, int]]:
+    """The free runs of two words and of one that go from `at` in the direction of `step`."""
+    for start, last in (sorted((at, at + step)), (at, at)):
+        own = words[max(start, 0) : last + 1]
+        is_plain = all(word.isalpha() and word.lower() not in _NO_ITEMS for word in own)
+        if is_plain and len(own) > last - start and not any(taken[start : last + 1]):
+            yield start, last + 1
+
+
 def _borrowed(
     words: list[str], taken: bytearray, name: Name, step: int, lexicon: Lexicon
 ) -> Iterator[Name]:
     """The items of a list that share words with `name`, before it or after it as `step` says."""
-    own, at = words[name.start : name.end], name.start - 1 if step < 0 else name.end
-    while 0 <= at < len(words) and words[at] in _JOINS and not taken[at]:
-        shared = [own[n:] if step < 0 else own[:-n] for n in range(1, len(own))]
-        at += step * (1 + (words[at] != "," and step < 0 and words[at - 1] == ","))
-        items = (sorted((at, at + step * more)) for more in (1, 0))
-        free = (
-            (a, b + 1) for a, b in items if 0 <= a <= b < len(words) and not any(taken[a : b + 1])
-        )
+    own, item = words[name.start : name.end], name
+    while True:
+        edge = at = item.start - 1 if step < 0 else item.end
+        while 0 <= at < len(words) and words[at] in _JOINS:
+            at += step
+        if at == edge and (step > 0 or name.term.kind is not Kind.SYMPTOM):
+            return
         tried = (
             Name(a, b, *meaning)
-            for a, b in free
-            if all(word.isalpha() and word.lower() not in STOP_WORDS for word in words[a:b])
-            for rest in shared
-            if step < 0
-            or rest[-1] in ("of", "the")
-            or not words[b : b + 1]
-            or words[b] in (*_JOINS, ".")
-            if (
-                meaning := _meaning(
-                    lexicon, " ".join(words[a:b] + rest if step < 0 else rest + words[a:b])
-                )
-            )
+            for a, b in _items(words, taken, at, step)
+            for n in range(1, len(own))
+            if step < 0 or own[-n - 1] in ("of", "the") or {*words[b : b + 1]} <= {*_JOINS, "."}
+            for joined in [words[a:b] + own[n:] if step < 0 else own[:-n] + words[a:b]]
+            if (meaning := _meaning(lexicon, " ".join(joined))) and meaning[0].kind
         )
-        if not (item := next(tried, None)) or item.term == name.term:
+        if (item := next(tried, name)).term == name.term:
             return
         yield item
-        at = item.start - 1 if step < 0 else item.end
 
 # %% ../../nbs/concepts/06_names.ipynb #d692b096
 _FITS = {type: set(map(part_key, words)) for type, words in read_data("context")["fits"].items()}
@@ -172,7 +177,8 @@ def find_names(scanned: Scanned, parts: Tokens, keys: Hashed, lexicon: Lexicon) 
             take(Name(start, end, *own))
     for start, (end, term) in defined.items():
         if term and taken.find(1, start, end) < 0:
-            take(Name(start, end, term))
+            has_head = term.kind and words[end : end + 1] in (["disease"], ["syndrome"])
+            take(Name(start, end + bool(has_head and not taken[end]), term))  # "VHL disease"
     for name in [name for name in found if name.end - name.start > 1 and name.term.kind]:
         for step in (-1, 1):
             for item in _borrowed(words, taken, name, step, lexicon):
