@@ -41,9 +41,9 @@ from drcove.vectors.queries import unit
 
 # The default's settings. Importing them would need more than the four libraries.
 DEFAULT: dict[str, Any] = {
-    "dim": 100,
-    "working_dim": 150,
-    "min_count": 5,
+    "dim": 256,
+    "working_dim": 384,
+    "min_count": 3,
     "window": 20,
     "taper": 0.75,
     "epochs": 12,

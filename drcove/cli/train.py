@@ -47,10 +47,10 @@ def _until_done(folder: Path) -> Iterator[None]:
 
 # %% ../../nbs/cli/02_train.ipynb #6415a2e3
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "dim": {"type": int, "help": "the length of a vector (100)"},
+    "dim": {"type": int, "help": "the length of a vector (the preset's)"},
     "window": {"type": int, "help": "words to each side (the preset's)"},
     "epochs": {"type": int, "help": "passes of AdaGrad (the preset's)"},
-    "min_count": {"type": int, "help": "how often a word must occur (5)"},
+    "min_count": {"type": int, "help": "how often a word must occur (the preset's)"},
     "learning_rate": {"type": float, "help": "AdaGrad's eta (the preset's)"},
     "seed": {"type": int, "help": "the same seed gives the same model (0)"},
     "terms": {"action": argparse.BooleanOptionalAction, "help": "vectors for terms (the preset's)"},

@@ -50,7 +50,7 @@ class Learned:
 # %% ../../nbs/embedding/12_recipe.ipynb #73dc4158
 def recipe(reading: Reading, s: Settings, steps: Steps) -> Learned:
     """Vectors for a corpus that has been read."""
-    if s.dim > reading.words:
+    if s.dim > max(reading.words, Settings.dim):  # the default width suits any corpus
         raise InputError(
             f"dim is {s.dim}, but only {reading.words} words occur at least min_count="
             f"{s.min_count} times. Use more text, or lower dim or min_count."

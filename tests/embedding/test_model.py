@@ -93,12 +93,22 @@ def test_the_smallest_and_largest_dimension(preset, dim):
     assert vectors.vectors.any(axis=1).all()
 
 
+@pytest.mark.parametrize("backend", ["plain", "numba", "torch"])
+@pytest.mark.parametrize(("preset", "dim", "count"), [("default", 256, 3), ("paper", 100, 5)])
+def test_a_corpus_with_fewer_words_than_dimensions_trains(preset, dim, count, backend):
+    texts = ["cholera water diarrhea"] * 9 + ["dengue mosquito fever"] * 9
+    texts += ["kept"] * count + ["dropped"] * (count - 1)
+    vectors = DRCoVe(preset, backend=backend, device="cpu", threads=1).fit(texts).vectors
+    assert (vectors.vector_size, "kept" in vectors, "dropped" in vectors) == (dim, True, False)
+    assert vectors.similarity("cholera", "water") > vectors.similarity("cholera", "fever")
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
         ("", [], "no words"),
         ("the 12 of", [], "no words"),
-        ("rare words only", [], "min_count=5"),
+        ("rare words only", [], "min_count=3"),
         (
             "".join(f"{word} {n}\n" for word in ("ab", "cd") for n in range(9)),
             ["--dim=1"],
