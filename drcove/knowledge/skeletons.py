@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['EMPTY', 'LIGHT', 'FINITE', 'NEGATION', 'TURNS', 'path_words', 'skeleton', 'is_modifier', 'plain_words', 'is_not',
-           'is_denied', 'is_doubted', 'is_asserted', 'stated']
+           'is_doubted', 'is_asserted', 'stated']
 
 # %% ../../nbs/knowledge/08_skeletons.ipynb #1f4030a6
 import re
@@ -52,7 +52,7 @@ EMPTY = re.compile(
     r"|many|some|all|half|one|number|%|percent|feelings?|sensations?|periods?|use"
     r"|administration) of|(?:treatment|therapy) with(?= D)|exposure to"
     r"|(?:is )?(?:known|tends?|shown|thought|believed|considered|likely)(?: to)?"
-    r"|is (?:found|reported)(?: to)?(?! in)|which|that|who|: it"
+    r"|is (?:found|reported)(?: to)?(?! in)|which|that|who|: it|:(?= S)"
     r"|(?<=D )(?:infections?|virus|disease|attacks?|episodes?)) "
 )
 _SIDE = ("side", "adverse")
@@ -96,7 +96,7 @@ def plain_words(parse: Sentence, disease: int, symptom: int) -> list[int]:
         start = max(start - 2, 0)
     return heavy[start:] + [last + 1] * is_modifier(parse, last)
 
-# %% ../../nbs/knowledge/08_skeletons.ipynb #dbbea3cb
+# %% ../../nbs/knowledge/08_skeletons.ipynb #926d60c9
 FINITE = {"VBZ", "VBP", "VBD", "MD"}
 NEGATION = {name: frozenset(words) for name, words in read_data("rules")["negation"].items()}
 TURNS = NEGATION["turns"]
@@ -108,28 +108,6 @@ def is_not(words: tuple[str, ...], word: int) -> bool:
     return is_negation and {"only", "just", "uncommon"}.isdisjoint(words[word + 1 : word + 2])
 
 
-def is_denied(parse: Sentence, term: int) -> bool:
-    """Whether the sentence says that `term` is not there."""
-    words = parse.words
-    link, after = (*words[term + 1 : term + 3], "", "")[:2]
-    if after in NEGATION["after"] and _BE.get(link, link) in ("-", "is"):
-        return True
-    if link == ":" and after in ("no", "none", "absent", "negative", "nil"):  # as on a form
-        return True
-    if words[max(term - 2, 0) : term] in (("non", "-"), ("anti", "-")):
-        return True
-    for word in range(term - 1, -1, -1):
-        opens_list = word + 1 in parse.candidate.terms and "or" in words[word:]
-        is_near = opens_list or "," not in words[word:term]
-        if words[word] in NEGATION["wide"] or " ".join(words[word : word + 2]) in NEGATION["pairs"]:
-            return True
-        if is_near and (is_not(words, word) or words[word] == "lack"):
-            return True
-        if words[word] in TURNS or words[word] in ("with", ":") or parse.tags[word] in FINITE:
-            break
-    return False
-
-# %% ../../nbs/knowledge/08_skeletons.ipynb #74bd09ad
 def is_doubted(words: tuple[str, ...], start: int, end: int) -> bool:
     """Whether these words ask, or disown, what follows: "whether", "it is a myth that"."""
     return any(
