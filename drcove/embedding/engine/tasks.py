@@ -19,9 +19,8 @@ from ...corpus.scanner import scan_documents
 from ...corpus.terms import Shard, text_shard
 from ...corpus.vocabulary import encode
 from ...knowledge.candidates import Candidate
-from ...knowledge.confidence import likely, with_confidence
-from ...knowledge.extraction import parse_candidates, worth_parsing
-from ...knowledge.inference import propose
+from ...knowledge.confidence import likely
+from ...knowledge.extraction import parse_candidates, read_document
 from ...knowledge.locations import locate
 from ...knowledge.repository import Triplet
 
@@ -36,14 +35,17 @@ def _row(triplet: Triplet) -> list[Any]:
 
 
 def _packed(c: Candidate) -> list[Any]:
-    terms = [(place, term.name, term.kind.value) for place, term in c.terms.items()]
-    return [c.document, c.sentence, c.words, terms, c.own.start, c.own.stop, c.pmid]
+    terms = [(place, term.name, term.kind.value, c.clues[place]) for place, term in c.terms.items()]
+    return [c.document, c.sentence, c.words, terms, c.own.start, c.own.stop, c.title, c.pmid]
 
 
 def _unpacked(row: list[Any]) -> Candidate:
-    document, sentence, words, terms, *own, pmid = row
-    places = {place: Term(name, Kind(kind)) for place, name, kind in terms}
-    return Candidate(document, sentence, tuple(words), places, range(*own), pmid)
+    document, sentence, words, terms, *own, title, pmid = row
+    places = {place: Term(name, Kind(kind)) for place, name, kind, _ in terms}
+    clues = {place: tuple(names) for place, _, _, names in terms}
+    return Candidate(
+        document, sentence, tuple(words), places, range(*own), clues, tuple(title), pmid
+    )
 
 # %% ../../../nbs/embedding/engine/13_tasks.ipynb #c5478af4
 @lru_cache(maxsize=1)
@@ -66,12 +68,13 @@ def read_task(
     scanned = scan_documents(documents)
     every = list(tag_documents(scanned, _lexicon(lexicon))) if lexicon else []
     for tagged in every if parses else ():
-        noted["candidates"] += map(_packed, worth_parsing(tagged))
-        noted["inferred"] += map(_row, likely(propose(tagged)) if infer else ())
+        candidates, triplets = read_document(tagged, infer)
+        noted["candidates"] += map(_packed, candidates)
+        noted["inferred"] += map(_row, triplets)
     return shard_result(text_shard(scanned)) | noted | locate(scanned, every)
 
 
 def parse_task(candidates: list[Any]) -> dict[str, Any]:
     """The triplets that `candidates` state, and the documents of those that failed."""
     stated, skipped = parse_candidates(map(_unpacked, candidates))
-    return {"triplets": [_row(with_confidence(each)) for each in stated], "skipped": skipped}
+    return {"triplets": list(map(_row, likely(stated))), "skipped": skipped}
