@@ -89,12 +89,18 @@ def _has_both(terms: Iterable[Term]) -> bool:
     return len(distinct) > 1 and kinds != {Kind.SYMPTOM} and kinds != {Kind.DISEASE}
 
 
+def _could_relate(passage: Passage, number: int) -> bool:
+    text, terms = passage.masked(number).text, (each.term for each in passage.mentions[number])
+    has_own_drug = "R" in text and any(term.kind and passage.is_drug(term) for term in terms)
+    return could_relate(text.replace("R", "E") if has_own_drug else text)
+
+
 def find_candidates(passage: Passage) -> list[Candidate]:
     """The sentences of a document that could state a triplet."""
     return [
         each
         for number, mentions in passage.mentions.items()
         if len(mentions) > 1 and _has_both(mention.term for mention in mentions)
-        if could_relate(passage.masked(number).text)
+        if _could_relate(passage, number)
         for each in _stretches(passage, number)
     ]

@@ -16,15 +16,17 @@ from ..concepts.ontologies import Kind
 from ..core.data import read_data
 
 # %% ../../nbs/knowledge/02_masks.ipynb #27ea0d5f
-LETTERS = {Kind.DISEASE: "D", Kind.SYMPTOM: "S", Kind.EITHER: "E", Kind(0): "R"}
+LETTERS = {Kind.DISEASE: "D", Kind.SYMPTOM: "S", Kind.EITHER: "E"}
 _TOKEN, _DASH = re.compile(r"\w+(?:['’.]\w+)*|\S"), re.compile("[‐‑−–]")
 
 
-def masked_words(text: str, start: int, end: int, mentions: Iterable[Mention]) -> list[str]:
-    """The words and marks of `text[start:end]`, with a letter for each mention."""
+def masked_words(
+    text: str, start: int, end: int, mentions: Iterable[tuple[Mention, str]]
+) -> list[str]:
+    """The words and marks of `text[start:end]`, with its letter for each mention."""
     pieces = []
-    for each in mentions:
-        pieces += [text[start : each.start].lower(), LETTERS[each.term.kind]]
+    for each, letter in mentions:
+        pieces += [text[start : each.start].lower(), letter]
         start = each.end
     return _TOKEN.findall(_DASH.sub("-", " ".join([*pieces, text[start:end].lower()])))
 
@@ -51,7 +53,7 @@ class Masked:
     @cached_property
     def lists(self) -> list[range]:
         """The mentions of each list. Drugs are listed with drugs alone."""
-        text, starts = self.text, [0]
+        text, starts = self.text, [0] if self.places else []
         for number, (left, right) in enumerate(pairwise(self.places), 1):
             if (text[left] == "R") != (text[right] == "R") or not is_listed(text[left + 1 : right]):
                 starts.append(number)
@@ -66,7 +68,7 @@ class Masked:
 
     def frame(self, owners: range, items: range) -> str:
         """The text with O for the mentions in `owners`, if there are any, and X for `items`."""
-        text, parts = self.text, [(own[0], own[-1], "X") for own in [items]]
+        text, parts = self.text, [(items[0], items[-1], "X")]
         parts += [(owners[0], owners[-1], "O")] if owners else []
         for first, last, letter in sorted(parts, reverse=True):
             text = text[: self.places[first]] + letter + text[self.places[last] + 1 :]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..concepts.lexicon import Concept, Lexicon, Term
 from ..concepts.mentions import Mention, Tagged
 from ..concepts.ontologies import Kind
-from .masks import Masked, masked_words
+from .masks import LETTERS, Masked, masked_words
 
 # %% ../../nbs/knowledge/03_topics.ipynb #cd8333f8
 _BACKGROUND = re.compile(
@@ -95,8 +95,10 @@ class Passage:
 
     def masked(self, number: int) -> Masked:
         if number not in self._masked:
-            span, mentions = self.tagged.span(number), self.mentions.get(number, [])
-            self._masked[number] = Masked(masked_words(self.text, *span, mentions))
+            own = self.mentions.get(number, ())
+            letters = ((m, "R" if self.is_drug(m.term) else LETTERS[m.term.kind]) for m in own)
+            words = masked_words(self.text, *self.tagged.span(number), letters)
+            self._masked[number] = Masked(words)
         return self._masked[number]
 
     @cached_property
