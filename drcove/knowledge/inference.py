@@ -6,14 +6,26 @@
 __all__ = ['propose']
 
 # %% ../../nbs/knowledge/11_inference.ipynb #9f640880
+import re
 from collections.abc import Iterator
 
 from ..concepts.ontologies import Kind
-from .clues import CUE, Proposal, frame_clues, item_clues, nearest_cue, other_reason, proposal, title_clues
+from drcove.knowledge.clues import (
+    CUE,
+    Proposal,
+    frame_clues,
+    item_clues,
+    nearest_cue,
+    other_reason,
+    proposal,
+    title_clues,
+)
 from .topics import Passage, Topic, find_topic, term_clues
 
 # %% ../../nbs/knowledge/11_inference.ipynb #e586ffbe
-def _owner(passage: Passage, number: int, items: range, topic: Topic | None) -> tuple[range, Topic | None]:
+def _owner(
+    passage: Passage, number: int, items: range, topic: Topic | None
+) -> tuple[range, Topic | None]:
     """The disease of a list, and its place among the sentence's mentions if it has one."""
     about, masked = topic and passage.concept(topic.term), passage.masked(number)
     named = {
@@ -32,6 +44,9 @@ def _owner(passage: Passage, number: int, items: range, topic: Topic | None) -> 
     return range(at, at + 1), Topic(named[at], number, source, len(rivals) - 1)
 
 # %% ../../nbs/knowledge/11_inference.ipynb #bab4fbc2
+_SYMPTOMS = Kind.SYMPTOM, Kind.EITHER
+
+
 def _of_list(
     passage: Passage, number: int, items: range, owners: range, owner: Topic, goes_on: bool
 ) -> Iterator[Proposal]:
@@ -44,38 +59,35 @@ def _of_list(
     shared += [f"disease: {each}" for each in (owner.source, *term_clues(passage, owner.term))]
     shared += ["rival diseases"] * bool(owner.rivals) + ["list goes on"] * goes_on
     for at in items:
-        if Kind.SYMPTOM in (each := mentions[at]).term.kind and not passage.is_absent(each):
+        if (each := mentions[at]).term.kind in _SYMPTOMS and not passage.is_absent(each):
             own = [f"symptom: {clue}" for clue in term_clues(passage, each.term)]
             clues = *shared, *own, *item_clues(masked, at, items)
             yield proposal(passage, number, owner, words or "symptoms", each, clues)
 
 # %% ../../nbs/knowledge/11_inference.ipynb #708d718f
+_OPENS = re.compile("[Ss]ymptom|[Ss]igns|anifestation")
+
+
 def _announced(passage: Passage) -> Iterator[tuple[int, bool]]:
-    """Each sentence with a symptom, and whether it goes on from one that announced symptoms."""
-    previous, goes_on = -1, False
+    """Each sentence that may list symptoms, and whether it goes on from one that did."""
+    previous, goes_on, sentences = -1, False, passage.tagged.sentences
     for number, mentions in passage.mentions.items():
-        if not any(Kind.SYMPTOM in each.term.kind for each in mentions):
+        symptoms = sum(each.term.kind in _SYMPTOMS for each in mentions)
+        if not symptoms or number in passage.headings[:1]:
             continue
-        text = passage.masked(number).text
-        if number in passage.headings[:1] or text.count(" ") - 8 * len(mentions) > 300:
-            continue
-        goes_on = number > 0 and (
-            (goes_on and previous == number - 1)
-            or any(c.lastgroup == "symptoms" for c in CUE.finditer(passage.masked(number - 1).text))
-        )
-        previous = number
-        yield number, goes_on
+        is_opened = number > 0 and bool(_OPENS.search(sentences[number - 1]))
+        previous, goes_on = number, is_opened or (goes_on and previous == number - 1)
+        is_prose = sentences[number].count(" ") - 8 * symptoms < 300
+        if is_prose and (goes_on or symptoms > 2 or CUE.search(sentences[number].lower())):
+            yield number, goes_on
 
 
 def propose(passage: Passage) -> Iterator[Proposal]:
     """A triplet for each symptom that a document announces, if there is a disease for it."""
     for number, goes_on in _announced(passage):
-        masked = passage.masked(number)
-        if not (goes_on or len(masked.places) > 2 or CUE.search(masked.text)):
-            continue
-        topic = find_topic(passage, number)
+        masked, topic = passage.masked(number), find_topic(passage, number)
         for items in masked.lists:
-            if masked.text[masked.places[items.start]] == "R":
+            if not any(masked.text[masked.places[at]] in "SE" for at in items):
                 continue
             owners, owner = _owner(passage, number, items, topic)
             if not owner or passage.is_drug(owner.term):

@@ -121,14 +121,21 @@ class Passage:
         return {self.concept(each.term) for each in self.mentions.get(0, ())}
 
 # %% ../../nbs/knowledge/03_topics.ipynb #23445a10
+_BROAD = re.compile(
+    r"cancer|tumor|neoplasm|carcinoma|malignancy|allergy|poisoning|(\w+al )?infection"
+    r"|(\w+(al|ic|ar|ous|ory|une|ive)|heart|liver|kidney|lung|skin) (disease|disorder)"
+)
+
+
 def term_clues(passage: Passage, term: Term) -> tuple[str, ...]:
-    """What a whole document says of one of its terms."""
+    """The clues in a term's name, and in what a whole document says of it."""
     concept = passage.concept(term)
     tests = {
         "in the title": concept in passage.title,
         "named once": passage.frequency[concept] < 2,
         "named often": passage.frequency[concept] > 2,
         "either kind": term.kind is Kind.EITHER,
+        "broad": _BROAD.fullmatch(term.name),
     }
     return tuple(name for name, holds in tests.items() if holds)
 
