@@ -120,13 +120,12 @@ def mesh_pair(t: Triplet, ids: dict[str, str]) -> frozenset[str]:
 
 
 def from_cdr() -> Iterator[Labelled]:
-    """CDR marks causes alone, so it can only show that a proposed treatment is wrong."""
+    """CDR marks causes alone, so a proposed treatment counts as right unless it is one."""
     for gold, found in cdr("Training", "Development"):
         ids, caused = mesh_ids(gold, found), {frozenset(r[:2]) for r in gold.relations}
         for each in propose_effects(Passage(found)):
             is_caused = mesh_pair(each.triplet, ids) in caused
-            if each.triplet.relation == "causes":
-                yield each, is_caused
+            yield each, is_caused == (each.triplet.relation == "causes")
 
 
 def label_key(t: Triplet) -> tuple[str, ...]:
@@ -152,15 +151,16 @@ def from_abstracts() -> Iterator[Labelled]:
 def fit(public: list[Labelled], own: list[Labelled], relation: str) -> dict[str, float]:
     """Logistic regression on the clues. The weight of "" is the intercept."""
     public, own = ([e for e in d if relation_of(e[0].triplet) == relation] for d in (public, own))
-    columns, data = DictVectorizer(), public + own
+    columns, data = DictVectorizer(sparse=False), public + own
     rows = [dict.fromkeys(each.clues, 1) for each, _ in data]
     for row in rows[: len(public)]:
         row["public"] = 1  # an intercept of its own, as its texts and its marking differ
     X = columns.fit_transform(rows)
     weights = np.repeat([PUBLIC_WEIGHT[relation], 1], [len(public), len(own)])
-    model = LogisticRegression(C=0.5, max_iter=1000).fit(X, [right for _, right in data], weights)
+    model = LogisticRegression(C=0.4, l1_ratio=0.5, solver="saga", max_iter=2000, random_state=0)
+    model.fit(X, [right for _, right in data], weights)  # the L1 part leaves idle clues at zero
     found = zip(["", *columns.feature_names_], [*model.intercept_, *model.coef_[0]], strict=True)
-    return {name: round(float(weight), 2) for name, weight in found if name != "public"}
+    return {name: round(float(w), 2) for name, w in found if abs(w) >= 0.05 and name != "public"}
 
 
 def save(public: list[Labelled], own: list[Labelled]) -> None:

@@ -14,11 +14,11 @@ from drcove.core.tables import read_table, write_table
 from drcove.corpus.readers.reading import read_corpus
 from drcove.corpus.scanner import scan
 from drcove.evaluation.data import data_file
-from drcove.knowledge.confidence import THRESHOLD
 from drcove.knowledge.repository import Triplet
 from drcove.relations.classifier import RelationClassifier
 
 SEEN, SAMPLE = 3000, 60  # the first abstracts of each file served for development
+THRESHOLD = 0.8  # between the two bands of confidence that are labelled
 KEY = ("document", "chemical", "disease")
 
 

@@ -63,10 +63,11 @@ def frame_clues(frame: str, patterns: dict[str, re.Pattern[str]] = _CLUES) -> li
 def title_clues(passage: Passage) -> tuple[str, ...]:
     """The kinds of word in a document's title, if it has one."""
     title = passage.masked(0).text if passage.headings[:1] == [0] else ""
-    return tuple(f"title: {name}" for name in frame_clues(title, {}))
+    opens = ["opens with symptoms"] * ("symptoms" in title.split()[:2])  # as in a leaflet
+    return tuple(f"title: {name}" for name in [*frame_clues(title, {}), *opens])
 
 # %% ../../nbs/knowledge/09_clues.ipynb #d7d197f7
-_ENDS_ITEM = re.compile(r". (\W|(and|or|in|with|of|at|as|that|which|is|are|was|were|for) |$)")
+_ENDS_ITEM = re.compile(r". ([^\w-]|(and|or|in|with|of|at|as|that|which|is|are|was|were|for) |$)")
 
 
 def item_clues(masked: Masked, mention: int, items: range) -> list[str]:
@@ -77,7 +78,6 @@ def item_clues(masked: Masked, mention: int, items: range) -> list[str]:
         "in a list of three": len(items) > 2,
         "in a list of five": len(items) > 4,
         "before a noun": not _ENDS_ITEM.match(masked.text, place),
-        "before a hyphen": masked.text.startswith(" - ", place + 1),
         "after a preposition": masked.text.endswith((" of ", " for ", " in ", " to "), 0, place),
     }
     return [name for name, holds in tests.items() if holds]

@@ -32,7 +32,7 @@ def probability(proposal: Proposal) -> float:
     return round(1 / (1 + math.exp(-score)), 2)
 
 # %% ../../nbs/knowledge/12_confidence.ipynb #48c7195b
-FLOORS = {"symptom": 0.75, "causes": 0.5, "treats": 0.5}
+FLOORS = {"symptom": 0.75, "causes": 0.3, "treats": 0.5}
 
 
 def likely(proposals: Iterable[Proposal]) -> list[Triplet]:
@@ -59,7 +59,9 @@ def combine(parsed: list[Triplet], others: Iterable[Triplet], lexicon: Lexicon) 
     for t in kept:
         taken[t.document, t.symptom].append(t.sentence)
     for t in dict.fromkeys(others):
-        is_taken = any(sentence in t.sentence for sentence in taken.get((t.document, t.symptom), ()))
+        is_taken = any(
+            sentence in t.sentence for sentence in taken.get((t.document, t.symptom), ())
+        )
         if t.disease_type == "drug" or not (is_taken or _is_itself(t, lexicon)):
             kept.append(t)
     return kept

@@ -9,6 +9,7 @@ __all__ = ['RELATIONS', 'Said', 'wording', 'Link', 'propose_effects']
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..concepts.lexicon import Term
@@ -77,7 +78,22 @@ def _implied(passage: Passage, main: Term, naming: dict[str, list[int]]) -> Iter
                     if others:
                         yield Link(Topic(term, others[0], ""), found, number, items, frame)
 
-# %% ../../nbs/knowledge/10_drugs.ipynb #3da93773
+# %% ../../nbs/knowledge/10_drugs.ipynb #55c81b20
+_USES = read_patterns("uses")
+
+
+@lru_cache(maxsize=8)
+def _drug_clues(passage: Passage, drug: Term) -> list[str]:
+    mentions = (m for own in passage.mentions.values() for m in own if m.term == drug)
+    around = (
+        f"{passage.text[max(m.start - 25, 0) : m.start]} O {passage.text[m.end : m.end + 25]}"
+        for m in mentions
+    )
+    text = " ".join(["", *re.findall(r"\w+", " ".join(around)), ""])
+    uses = (name for name, pattern in _USES.items() if pattern.search(text))
+    return [f"drug: {each}" for each in (*term_clues(passage, drug), *uses)]
+
+# %% ../../nbs/knowledge/10_drugs.ipynb #bf70065c
 Said = set[tuple[str, str, str]]  # drug, relation and condition, with "" for any
 
 
@@ -88,11 +104,7 @@ def _proposals(passage: Passage, link: Link, said: Said, main: Term) -> Iterator
         link.drug.sentence == link.number,
     )
     opposite = "treats" if relation == "causes" else "causes"
-    shared = [
-        link.wording,
-        *title_clues(passage),
-        *(f"drug: {each}" for each in term_clues(passage, link.drug.term)),
-    ]
+    shared = [link.wording, *title_clues(passage), *_drug_clues(passage, link.drug.term)]
     shared += frame_clues(link.frame, _CLUES)
     for each in map(passage.mentions[link.number].__getitem__, link.items):
         condition = passage.concept(each.term)

@@ -48,7 +48,13 @@ _SYMPTOMS = Kind.SYMPTOM, Kind.EITHER
 
 
 def _of_list(
-    passage: Passage, number: int, items: range, owners: range, owner: Topic, goes_on: bool
+    passage: Passage,
+    number: int,
+    items: range,
+    owners: range,
+    owner: Topic,
+    topic: Topic | None,
+    goes_on: bool,
 ) -> Iterator[Proposal]:
     masked, mentions = passage.masked(number), passage.mentions[number]
     frame = masked.frame(owners, items)
@@ -58,6 +64,8 @@ def _of_list(
     shared = [*frame_clues(frame), *title_clues(passage), f"cue: {kind or 'none'}"]
     shared += [f"disease: {each}" for each in (owner.source, *term_clues(passage, owner.term))]
     shared += ["rival diseases"] * bool(owner.rivals) + ["list goes on"] * goes_on
+    if topic and owner.source == "own topic" and "tied" not in shared:
+        owner = owner._replace(sentence=topic.sentence)
     for at in items:
         if (each := mentions[at]).term.kind in _SYMPTOMS and not passage.is_absent(each):
             own = [f"symptom: {clue}" for clue in term_clues(passage, each.term)]
@@ -94,4 +102,4 @@ def propose(passage: Passage) -> Iterator[Proposal]:
                 continue
             at = owners.start if owners and owners.start in items else items.stop
             for part in filter(None, (range(items.start, at), range(at + 1, items.stop))):
-                yield from _of_list(passage, number, part, owners, owner, goes_on)
+                yield from _of_list(passage, number, part, owners, owner, topic, goes_on)

@@ -16,6 +16,7 @@ from drcove.corpus.documents import TOY_CORPUS, Document
 from drcove.knowledge.candidates import find_candidates
 from drcove.knowledge.extraction import extract_triplets, parse_candidates
 from drcove.knowledge.repository import Repository, Triplet, read_triplets
+from drcove.knowledge.topics import Passage
 
 PIECES = """cholera malaria fever anemia causes due to with symptoms of are include and not in
     respectively patients , . : ( ) - (MS) ' é \u200b \u0301 İ ½"""
@@ -24,7 +25,7 @@ PIECES = """cholera malaria fever anemia causes due to with symptoms of are incl
 def test_batches_and_pickling_change_nothing():
     lexicon = default_lexicon()
     tagged = tag_corpus(demo_corpus()[:3000], lexicon)
-    found = [candidate for each in tagged for candidate in find_candidates(each)]
+    found = [candidate for each in tagged for candidate in find_candidates(Passage(each))]
     singly = [t for c in pickle.loads(pickle.dumps(found)) for t in parse_candidates([c])[0]]
     assert len(singly) > 50
     assert (singly, []) == parse_candidates(found)
@@ -73,9 +74,9 @@ def test_candidates_are_found_without_spacy_or_pandas():
 import sys
 from drcove.corpus.documents import TOY_CORPUS
 from drcove.concepts.mentions import tag
-from drcove.knowledge.extraction import find_candidates, check_model
+from drcove.knowledge.extraction import read_document, check_model
 check_model("en_core_web_sm")
-found = find_candidates(tag(TOY_CORPUS[0].text))
+found, _ = read_document(tag(TOY_CORPUS[0].text))
 print(len(found), {"spacy", "pandas"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 set()\n"

@@ -2,11 +2,8 @@
 
 import pytest
 
-from drcove.concepts.mentions import tag
 from drcove.corpus.documents import TOY_CORPUS, Document
-from drcove.knowledge.candidates import find_candidates
-from drcove.knowledge.confidence import with_confidence
-from drcove.knowledge.extraction import extract_triplets, parse_candidates
+from drcove.knowledge.extraction import extract_triplets
 
 ALL = "acute lymphoblastic leukemia"
 
@@ -141,6 +138,8 @@ STATEMENTS = {
     "Type 2 diabetes mellitus (T2DM) is common. T2DM causes fatigue.": {
         "type 2 diabetes mellitus": "fatigue"
     },
+    "We studied dengue-related bleeding.": {"dengue": "bleeding"},
+    "Patients diagnosed with dengue reported joint pain.": {"dengue": "joint pain"},
     "Malaria, but not cholera, causes fever.": {"malaria": "fever"},
     "Malaria causes anemia, and anemia causes fatigue.": {"malaria": "anemia", "anemia": "fatigue"},
 }
@@ -220,20 +219,6 @@ def pairs(text):
 def test_statement(text, expected):
     wanted = {(disease, s) for disease, symptoms in expected.items() for s in symptoms.split(", ")}
     assert pairs(text) == wanted
-
-
-@pytest.mark.parametrize(
-    ("text", "symptom"),
-    [
-        ("We studied dengue-related bleeding.", "bleeding"),
-        ("Patients diagnosed with dengue reported joint pain.", "joint pain"),
-    ],
-)
-def test_a_weak_rule_with_no_other_clue_is_found_but_not_likely_enough(text, symptom):
-    (proposal,), _ = parse_candidates(find_candidates(tag(text)))
-    assert (proposal.triplet.disease, proposal.triplet.symptom) == ("dengue", symptom)
-    assert 0.7 < with_confidence(proposal).confidence < 0.8
-    assert pairs(text) == set()
 
 
 @pytest.mark.parametrize("text", SILENT)

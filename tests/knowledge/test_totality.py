@@ -31,7 +31,7 @@ def random_parse(rng):
     kinds = [Kind.DISEASE, Kind.SYMPTOM, Kind.EITHER]
     terms = {place: Term(f"t{place}", rng.choice(kinds)) for place in places}
     words = tuple(terms[i].name if i in terms else rng.choice(WORDS) for i in range(size))
-    candidate = Candidate("1", " ".join(words), words, terms, range(size))
+    candidate = Candidate("1", " ".join(words), words, terms, range(size), dict.fromkeys(terms, ()))
     return Sentence(words, rng.choices(TAGS, k=size), heads, rng.choices(TYPES, k=size), candidate)
 
 
