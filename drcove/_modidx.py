@@ -1659,8 +1659,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                         'drcove.knowledge.clues._kinds': ('knowledge/clues.html#_kinds', 'drcove/knowledge/clues.py'),
                                         'drcove.knowledge.clues.frame_clues': ( 'knowledge/clues.html#frame_clues',
                                                                                 'drcove/knowledge/clues.py'),
-                                        'drcove.knowledge.clues.item_clues': ( 'knowledge/clues.html#item_clues',
-                                                                               'drcove/knowledge/clues.py'),
                                         'drcove.knowledge.clues.nearest_cue': ( 'knowledge/clues.html#nearest_cue',
                                                                                 'drcove/knowledge/clues.py'),
                                         'drcove.knowledge.clues.other_reason': ( 'knowledge/clues.html#other_reason',

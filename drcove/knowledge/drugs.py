@@ -97,7 +97,7 @@ def _drug_clues(passage: Passage, drug: Term) -> list[str]:
 Said = set[tuple[str, str, str]]  # drug, relation and condition, with "" for any
 
 
-def _proposals(passage: Passage, link: Link, said: Said, main: Term) -> Iterator[Proposal]:
+def _proposals(passage: Passage, link: Link, said: Said) -> Iterator[Proposal]:
     drug, relation, is_stated = (
         passage.concept(link.drug.term),
         link.relation,
@@ -114,11 +114,7 @@ def _proposals(passage: Passage, link: Link, said: Said, main: Term) -> Iterator
             continue
         type = "disease" if each.term.kind is Kind.DISEASE else "symptom"
         tests = {
-            "main drug": drug == passage.concept(main),
-            "drug does the opposite": (drug, opposite, "") in said,
-            "condition has the opposite": ("", opposite, condition) in said,
             "pair has the opposite": (drug, opposite, condition) in said,
-            "drug is blamed": not is_stated and (drug, relation, "") in said,
             "another is blamed": not is_stated and ("", relation, condition) in said,
             "in a list": len(link.items) > 1,
             "condition: disease": type == "disease",
@@ -153,4 +149,4 @@ def propose_effects(passage: Passage) -> Iterator[Proposal]:
     suspects = {d: own for d, own in naming.items() if (d, "causes", "") in said or d in titled}
     links += _implied(passage, main, suspects) if suspects else ()
     for link in links:
-        yield from _proposals(passage, link, said, main)
+        yield from _proposals(passage, link, said)

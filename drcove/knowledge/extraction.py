@@ -21,17 +21,17 @@ from ..core.errors import InputError
 from ..core.progress import progress
 from ..corpus.readers.inputs import corpus_documents
 from .candidates import Candidate, find_candidates
-from .clues import Proposal, frame_clues, item_clues, other_reason
+from .clues import Proposal, frame_clues, other_reason
 from .confidence import combine, likely
 from .drugs import propose_effects
 from .inference import propose
 from .masks import LETTERS, Masked
-from .topics import Passage, concept_of
 from .pairs import with_concepts
 from .parses import Sentence, parse
 from .repository import Repository, Triplet
 from .rules import Relation
 from .skeletons import EMPTY, FINITE, LIGHT, TURNS, is_modifier, stated
+from .topics import Passage, concept_of
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #da1940ad
 _SEPARATORS = {",", "and", "or", "/", "with"}
@@ -155,12 +155,14 @@ def _proposals(parse: Sentence) -> Iterable[Proposal]:
         if symptom not in candidate.own or (other_reason(frame) and not is_other):
             continue
         clues = ["strong rule" if relation.is_strong else "weak rule", *candidate.title]
-        clues += [*frame_clues(frame), *item_clues(masked, order[symptom], items)]
+        clues += [*frame_clues(frame), *["long list"] * (len(items) > 4)]
         clues += [f"disease: {each}" for each in known[disease]]
         clues += [f"symptom: {each}" for each in known[symptom]]
         ends = terms[disease].name, relation.words, terms[symptom].name
         hedged = "hedged" in (*known[disease], *known[symptom])
-        triplet = Triplet(*ends, candidate.document, candidate.sentence, hedged=hedged, pmid=candidate.pmid)
+        triplet = Triplet(
+            *ends, candidate.document, candidate.sentence, hedged=hedged, pmid=candidate.pmid
+        )
         found[disease, terms[symptom].name] = Proposal(triplet, tuple(clues))
     return found.values()
 
@@ -206,7 +208,9 @@ def read_document(tagged: Tagged, infer: bool = True) -> tuple[list[Candidate], 
     if not infer or tagged.lexicon.ends != ENDS:
         return find_candidates(passage), []
     effects = likely(propose_effects(passage))
-    passage.blamed = {concept_of(tagged.lexicon, t.symptom).name for t in effects if t.relation == "causes"}
+    passage.blamed = {
+        concept_of(tagged.lexicon, t.symptom).name for t in effects if t.relation == "causes"
+    }
     return find_candidates(passage), effects + likely(propose(passage))
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #97b3e4ff

@@ -14,7 +14,6 @@ from drcove.knowledge.clues import (
     CUE,
     Proposal,
     frame_clues,
-    item_clues,
     nearest_cue,
     other_reason,
     proposal,
@@ -64,12 +63,13 @@ def _of_list(
     shared = [*frame_clues(frame), *title_clues(passage), f"cue: {kind or 'none'}"]
     shared += [f"disease: {each}" for each in (owner.source, *term_clues(passage, owner.term))]
     shared += ["rival diseases"] * bool(owner.rivals) + ["list goes on"] * goes_on
+    shared += ["long list"] * (len(items) > 4)
     if topic and owner.source == "own topic" and "tied" not in shared:
         owner = owner._replace(sentence=topic.sentence)
     for at in items:
         if (each := mentions[at]).term.kind in _SYMPTOMS and not passage.is_absent(each):
             own = [f"symptom: {clue}" for clue in term_clues(passage, each.term)]
-            clues = *shared, *own, *item_clues(masked, at, items)
+            clues = *shared, *own
             yield proposal(passage, number, owner, words or "symptoms", each, clues)
 
 # %% ../../nbs/knowledge/11_inference.ipynb #708d718f

@@ -69,7 +69,7 @@ STATEMENTS = {
         "typhoid fever": "abdominal pain, constipation"
     },
     "Influenza causes fever and, less often, vomiting.": {"influenza": "fever, vomiting"},
-    "Malaria causes episodes of fever and bouts of vomiting.": {"malaria": "fever, vomiting"},
+    "Malaria causes episodes of chills and bouts of vomiting.": {"malaria": "chills, vomiting"},
     "Tumours cause headaches, oedema and diarrhoea.": {"tumor": "headache, edema, diarrhea"},
     "Leukaemia causes anaemia.": {"leukemia": "anemia"},
     "Guillain-Barre\u0301 syndrome causes weakness.": {"guillain-barré syndrome": "weakness"},
@@ -109,7 +109,10 @@ STATEMENTS = {
         "cholera": "diarrhea",
         "measles": "rash",
     },
-    "Cholera is characterized by diarrhea and measles by rash.": {"cholera": "diarrhea"},
+    "Cholera is characterized by diarrhea and measles by rash.": {
+        "cholera": "diarrhea",
+        "measles": "rash",
+    },
     "Symptoms of cholera include diarrhea, while symptoms of measles include rash.": {
         "cholera": "diarrhea",
         "measles": "rash",
@@ -205,7 +208,7 @@ SILENT = [
     "It is a myth that influenza causes diarrhea.",
     "Dengue in a town\nSymptoms did not include fever or rash.",
     "Dengue in a town\nNo patient presented with fever or rash.",
-    "A trial of a dengue vaccine\nThe most common adverse events were headache and myalgia.",
+    "A trial of a new drug for dengue\nThe most common adverse events were headache and myalgia.",
     "Dengue in a town\nPatients who had fever or cough were excluded.",
     "Dengue in a town\nSymptoms were assessed with a pain scale and a fatigue score.",
 ]
