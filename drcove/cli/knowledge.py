@@ -14,7 +14,7 @@ from drcove.cli.arguments import (
     add_triplet_outputs,
     check_triplet_outputs,
 )
-from ..core.progress import show
+from ..core.progress import remark, show
 from ..core.storage import check_output
 
 # %% ../../nbs/cli/04_knowledge.ipynb #fc360156
@@ -41,11 +41,19 @@ def _triplets(args: argparse.Namespace) -> None:
 def _related(args: argparse.Namespace) -> None:
     from drcove.embedding.saved import load_model
 
-    table = load_model(args.model).related(args.terms, args.type, args.topn)
-    columns = ["term", "score", "evidence", "documents", "sentence", "relation"]
-    show("\t".join(columns))
-    for term, score, *rest in table[columns].itertuples(index=False):
-        show("\t".join([term, f"{score:.3f}", *map(str, rest)]))
+    model = load_model(args.model)
+    table = model.related(args.terms, args.type, args.topn, args.relation, args.through)
+    if args.through:
+        remark("These are hypotheses: no document mentions them with the term.")
+    else:
+        counts = zip(table["papers"], table["papers_about"], strict=True)
+        table["papers"] = [f"{n} of {about}" for n, about in counts]
+        first = ["term", "score", "evidence", "documents", "sentence", "relation"]
+        table = table[[*first, "concept", "confidence", "papers", "document"]]
+    for row in [table.columns, *table.itertuples(index=False)]:
+        show("\t".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row))
+    if table.empty:
+        remark("Nothing in the corpus is related to it in this way.")
 
 # %% ../../nbs/cli/04_knowledge.ipynb #1359659e
 def _report(args: argparse.Namespace) -> None:
@@ -64,7 +72,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser("related", help="rank what the corpus relates to a term")
     parser.add_argument("model", metavar="DIR", help="a model's folder")
     parser.add_argument("terms", nargs="+", metavar="TERM", help="put a phrase in quotes")
-    parser.add_argument("--type", help="the type of the answers, such as symptom or disease")
+    parser.add_argument("--type", help="the type of the answers, such as symptom or drug")
+    parser.add_argument("--relation", metavar="NAME", help="such as causes, or 'treated by'")
+    parser.add_argument("--through", metavar="TYPE", help="hypotheses, by bridges of this type")
     parser.add_argument("--topn", type=int, default=10, metavar="N", help="how many (10)")
     parser.set_defaults(run=_related)
 

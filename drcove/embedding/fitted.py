@@ -21,7 +21,10 @@ from .recipe import Learned
 from .settings import PRESETS, Resources, Settings
 from ..knowledge.index import Index
 from ..knowledge.repository import Repository, read_triplets
-from ..queries import related as relating
+from ..corpus.names import plain_name
+from ..knowledge.evidence import Evidence
+from ..queries.hypotheses import hypotheses
+from ..queries.related import related
 from ..vectors.queries import unit
 from ..vectors.word_vectors import WordVectors
 
@@ -92,15 +95,29 @@ class Fitted:
         return self.learned.losses
 
     @cached_property
-    def relations(self) -> relating.Relations:
-        held = self.index.counts[: len(self.vectors)].astype(bool)
-        return relating.Relations(
-            self.vectors, self.triplets, held if held.nnz else None, self.lexicon
-        )
+    def evidence(self) -> Evidence:
+        v = self.vectors
+        weighted = v.vectors * (v.weights * v.scales)[:, None]
+        return Evidence(self.index, self.triplets, v.entries, weighted, self.lexicon)
 
-    def related(self, terms: str | Iterable[str], type: str | None, topn: int) -> "pd.DataFrame":
+    def related(
+        self,
+        terms: str | Iterable[str],
+        type: str | None,
+        topn: int,
+        relation: str | None = None,
+        through: str | None = None,
+    ) -> "pd.DataFrame":
         listed = [terms] if isinstance(terms, str) else list(terms)
-        return relating.related(self.relations, listed, type, topn)
+        if not listed or topn < 1:
+            raise InputError("Give at least one term, and a topn of at least 1.")
+        if through and (relation or listed[1:]):
+            raise InputError("through finds what no paper states. Give one term and no relation.")
+        if not len(self.index.ids):
+            remark("This model is older than the index. Train it again to get each row's papers.")
+        if through:
+            return hypotheses(self.evidence, listed[0], type, through, topn)
+        return related(self.evidence, listed, type, topn, plain_name(relation or ""))
 
     def __repr__(self) -> str:
         words, terms = len(self.learned.W), len(self.learned.vocabulary) - len(self.learned.W)

@@ -22,6 +22,8 @@ from .recipe import Learned
 from .saved import keywords_of, load_model, save_model
 from .settings import PRESETS, Resources, Settings
 from ..knowledge.repository import Repository
+from ..knowledge.table import TABLE_COLUMNS, table_rows
+from ..knowledge.triplets import named
 from ..queries.explain import Explanation, explanation
 from ..vectors.word_vectors import WordVectors
 
@@ -136,27 +138,54 @@ class DRCoVe(TransformerMixin, Estimator):
         return self.vectors.embed(texts_of(X))
 
     def related(
-        self, terms: str | Iterable[str], type: str | None = None, topn: int = 10
+        self,
+        terms: str | Iterable[str],
+        type: str | None = None,
+        topn: int = 10,
+        *,
+        relation: str | None = None,
+        through: str | None = None,
     ) -> "pd.DataFrame":
-        """The terms that the corpus relates to one or several, by statements and by vectors.
+        """The concepts that the corpus relates to one term or several, with the evidence.
 
         Parameters
         ----------
         type
-            The type of the answers. None gives a disease's symptoms, and the diseases of symptoms.
+            The type of the answers: symptom, disease, drug or gene. None gives a disease's
+            symptoms, and the diseases of symptoms.
+        relation
+            Only what a sentence states in this way: treats, causes, treated by or caused by.
+        through
+            A type. The answers are then hypotheses: they are never mentioned with the term, and
+            `bridges` lists the concepts of this type that are tied to both.
 
         Returns
         -------
-        A table, best first, with a row for each `relation` from the query to a term. `evidence`
-        is stated, inferred (from two sentences) or suggested (by the vectors). `documents`
-        counts those that have the pair, and `together` those that name both.
+        A table, best first. `concept` is the id, and `evidence` is stated, together (only
+        mentioned with it) or suggested (by the vectors). The concept is in `papers` of the
+        `papers_about` the term. `documents` counts those that have a triplet for the pair, and
+        `together` those that name both. The best `sentence` comes with its `document`.
 
         Examples
         --------
-        >>> model.related("dengue", type="symptom")
+        >>> model.related("Fabry disease", type="symptom")
         >>> model.related(["fever", "rash", "arthralgia"], type="disease")
+        >>> model.related("linezolid", relation="causes")
+        >>> model.related("migraine", type="drug", through="gene")
         """
-        return self._fitted.related(terms, type, topn)
+        return self._fitted.related(terms, type, topn, relation, through)
+
+    def pairs(self) -> "pd.DataFrame":
+        """Every stated pair and every likely one, with the evidence that `related` gives it.
+
+        Examples
+        --------
+        >>> model.pairs().query("confidence > 0.7").to_csv("pairs.csv")
+        """
+        import pandas as pd
+
+        columns = named(TABLE_COLUMNS, self.triplets.ends)
+        return pd.DataFrame(table_rows(self._fitted.evidence), columns=columns)
 
     def explain(self, first: str, second: str) -> Explanation:
         """Why two words or terms are close.

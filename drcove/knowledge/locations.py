@@ -6,9 +6,10 @@
 __all__ = ['Strings', 'pack', 'Way', 'title_of', 'locate']
 
 # %% ../../nbs/knowledge/14_locations.ipynb #af4554fc
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ class Strings:
 
     def __len__(self) -> int:
         return len(self.ends)
+
+    def __iter__(self) -> Iterator[str]:
+        data, cuts = self.data.tobytes(), [0, *self.ends.tolist()]
+        return (data[a:b].decode(errors="surrogatepass") for a, b in pairwise(cuts))
 
     def __getitem__(self, number: int) -> str:
         own = self.data[self.ends[number - 1] if number else 0 : self.ends[number]]
@@ -56,7 +61,9 @@ def title_of(text: str) -> str:
 
 
 def _way(mention: Mention, title: int) -> int:
-    return Way.AFFIRMED.value + Way.TITLE.value * (mention.start < title)
+    way = Way.DENIED if mention.denied else Way.HEDGED if mention.hedged else Way.AFFIRMED
+    way = Way.RELATIVE if mention.relative and not mention.denied else way
+    return way.value + Way.TITLE.value * (mention.start < title)
 
 # %% ../../nbs/knowledge/14_locations.ipynb #c7ce11a8
 def locate(scanned: Scanned, tagged: Sequence[Tagged]) -> dict[str, Any]:
@@ -75,7 +82,7 @@ def locate(scanned: Scanned, tagged: Sequence[Tagged]) -> dict[str, Any]:
         (mention.term.name, offset + mention.start, _way(mention, title))
         for each, offset in zip(tagged, offsets.tolist(), strict=False)
         for title in [len(title_of(each.document.text))]
-        for own in each.mentions.values()
+        for own in each.every.values()
         for mention in own
     ]
     names, places, ways = zip(*found, strict=True) if found else ((), (), ())

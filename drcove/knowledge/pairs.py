@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Pairs', 'PAIR_COLUMNS', 'with_concepts', 'concepts_named', 'relation_names', 'by_document', 'by_pair', 'attestation',
-           'summary', 'end_types', 'pair_rows']
+           'summary', 'end_types', 'inverse', 'pair_rows']
 
 # %% ../../nbs/knowledge/04_pairs.ipynb #ec02d396
 import re
@@ -116,7 +116,7 @@ def summary(triplets: Sequence[Triplet]) -> dict[str, Any]:
     best = documents[0][0] if documents else None
     given = [t.confidence for t in triplets if t.confidence is not None]
     return {
-        "evidence": "suggested" if not best else "inferred" if best.inferred else "stated",
+        "evidence": "suggested" if not best else "together" if best.inferred else "stated",
         "documents": len(documents),
         "hedged": sum(all(t.hedged for t in own) for own in documents),
         "inferred": sum(own[0].inferred for own in documents),
@@ -133,6 +133,14 @@ PAIR_COLUMNS += ["disease_id", "symptom_id", "disease_type", "symptom_type"]
 def end_types(triplet: Triplet, ends: tuple[str, str]) -> tuple[str, str]:
     """The types of a triplet's ends: its own, or else those of its table."""
     return triplet.disease_type or ends[0], triplet.symptom_type or ends[1]
+
+
+def inverse(relation: str) -> str:
+    """The name of a relation that is read from its second end."""
+    if relation.startswith("has "):
+        return f"{relation[4:]} of"
+    known = {"treats": "treated by", "causes": "caused by"}
+    return known.get(relation.lower(), f"inverse of {relation}")
 
 
 def pair_rows(pairs: Pairs, ends: tuple[str, str]) -> Iterable[list[Any]]:

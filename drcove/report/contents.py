@@ -8,7 +8,6 @@ __all__ = ['entry_data', 'pair_data']
 # %% ../../nbs/report/00_contents.ipynb #fbaaf6b3
 import base64
 import re
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,13 @@ from more_itertools import chunked, map_reduce
 
 from ..corpus.tokens import STOP_WORDS
 from ..embedding.fitted import Fitted
-from ..knowledge.pairs import by_document, end_types, summary
-from ..knowledge.triplets import Triplet, evidence
-from ..queries.related import Relations, inverse, measures
+from ..concepts.lexicon import default_lexicon
+from ..knowledge.evidence import Evidence
+from ..knowledge.pairs import by_document, inverse
+from ..knowledge.ranking import definitions
+from ..knowledge.table import Pair, best_sentences, describe, likely_pairs
+from ..knowledge.triplets import Triplet
+from ..knowledge.triplets import evidence as quoted
 from ..vectors.lookup import TELLING
 
 # %% ../../nbs/report/00_contents.ipynb #14e5b176
@@ -45,58 +48,66 @@ def entry_data(model: Fitted, limit: int) -> dict[str, Any]:
     } | {"dim": X.shape[1], "keep": _KEEP, "stop": sorted(STOP_WORDS), "matter": sorted(TELLING)}
 
 # %% ../../nbs/report/00_contents.ipynb #57827765
+_SHOWN = {"evidence", "confidence", "papers", "papers_about", "together", "documents", "hedged"}
+_SHOWN |= {"inferred", "document_ids"}
+
+
 def _source(t: Triplet) -> dict[str, Any]:
     known = re.fullmatch(r"(?i)pmid:? ?([0-9]+)", f"pmid:{t.pmid}" if t.pmid else t.document)
     remark = " · hedged" * t.hedged + " · inferred from two sentences" * t.inferred
-    fields = {"text": evidence(t), "names": [t.disease, t.symptom], "id": t.document}
+    fields = {"text": quoted(t), "names": [t.disease, t.symptom], "id": t.document}
     return fields | {"pmid": known[1] if known else "", "remark": remark}
 
 
-def _pair(relation: str, triplets: list[Triplet], ends: tuple[str, str]) -> dict[str, Any]:
-    sources = [_source(own[0]) for own in by_document(triplets)[:200] if own[0].sentence]
-    fields = {"relation": [relation, inverse(relation)], "types": end_types(triplets[0], ends)}
-    shown = {name: value for name, value in summary(triplets).items() if name != "sentence"}
-    return fields | shown | {"sources": sources}
+def _pair(evidence: Evidence, pair: Pair) -> dict[str, Any]:
+    index, (a, b) = evidence.index, (evidence.concepts.listed[row] for row in (pair.i, pair.j))
+    best = [own[0] for own in by_document(pair.triplets)[:200]]
+    for number in () if best else best_sentences(evidence, *pair[:3])[:3]:
+        id, pmid = index.ids[at := index.document_of(number)], index.pmids[at]
+        best.append(Triplet(a.name, "", b.name, id, index.sentence(number), pmid=pmid))
+    relation = pair.relation or evidence.triplets.relations[""]
+    shown = {name: value for name, value in describe(evidence, pair).items() if name in _SHOWN}
+    shown |= {"relation": [relation, inverse(relation)], "types": [a.type, b.type]}
+    sources = [_source(triplet) for triplet in best if triplet.sentence]
+    return shown | {"confidence": round(shown["confidence"], 3), "sources": sources}
 
 # %% ../../nbs/report/00_contents.ipynb #ebc83259
-def _suggestions(relations: Relations, end: int) -> dict[str, list[str]]:
-    own, others = (relations.names[relations.ends[side]] for side in (end, 1 - end))
-    size = dict(zip(relations.vectors.words, relations.index.sum(axis=1), strict=True))
-    commonest_last = sorted(size, key=size.__getitem__)
-    queries, candidates = ({n[w]: w for w in commonest_last if w in n} for n in (own, others))
-    found, concepts = {}, list(candidates)
-    for some in chunked(queries, 500) if candidates else ():
-        asked, type = [queries[c] for c in some], relations.ends[1 - end]
-        scores = measures(relations, asked, list(candidates.values()), type)["score"]
-        for concept, row in zip(some, scores, strict=True):
-            taken = {concept, *(each.other for each in relations.about(concept, type))}
-            best = (concepts[n] for n in np.argsort(-row)[: 5 + len(taken)])
-            found[concept] = [candidates[each] for each in best if each not in taken][:5]
+def _suggestions(evidence: Evidence, end: int) -> dict[str, list[str]]:
+    (traces, vectors, stated, _), listed = evidence.all, evidence.concepts.listed
+    own, others = (
+        np.flatnonzero((evidence.types == evidence.triplets.ends[side]) & vectors.any(axis=1))
+        for side in (end, 1 - end)
+    )
+    found, naming = {}, traces.documents[others].T.tocsr()
+    for rows in chunked(own, 500):
+        met = (traces.documents[rows] @ naming + stated[rows][:, others]).toarray()
+        for row, cosines, taken in zip(rows, vectors[rows] @ vectors[others].T, met, strict=True):
+            free = np.flatnonzero((taken == 0) & ~np.isin(others, definitions(evidence, row)))
+            best = others[free[np.argsort(-cosines[free])[:5]]]
+            found[listed[row].name] = [listed[each].name for each in best]
     return found
 
 
 def pair_data(model: Fitted, limit: int) -> dict[str, Any]:
-    """The `limit` best-attested pairs, and the concepts that the search knows."""
-    relations, groups = model.relations, dict(list(model.triplets.by_pair().items())[:limit])
-    suggested = [_suggestions(relations, end) if groups else {} for end in (0, 1)]
-    lexicon, starting = (
-        relations.lexicon,
-        map_reduce(chain(*groups.values()), lambda t: t.disease_concept),
-    )
-    names = {c: [c] for c in chain(*(pair[::2] for pair in groups), *suggested)}
-    for name in dict.fromkeys(chain(*relations.names.values())):
-        names.get(relations.concept(name), []).append(name)
-    number = {concept: n for n, concept in enumerate(names)}
-    spelt = {concept: lexicon.synonyms(concept) for concept in names}
-    concepts = [
-        {"name": c, "names": sorted({*own, *(s.lower() for s in spelt[c] if not s.isupper())})}
-        | {"suggested": [each.get(c, []) for each in suggested]}
-        | {"documents": len(by_document(starting.get(c, ())))}
-        for c, own in names.items()
-    ]
+    """The `limit` likeliest pairs, and the concepts that the search knows."""
+    evidence, lexicon = model.evidence, model.lexicon or default_lexicon()
+    listed, likely = evidence.concepts.listed, likely_pairs(evidence)[:limit]
+    suggested = [_suggestions(evidence, end) if likely else {} for end in (0, 1)]
+    rows = map_reduce(range(len(listed)), lambda row: listed[row].name)
+    number, sizes = {name: n for n, name in enumerate(rows)}, evidence.all.traces.documents.sum(axis=1)
+    spelt = {name: lexicon.synonyms(name) for name in rows}
+    short = [(s, number[name]) for name, own in spelt.items() for s in own if s.isupper()]
+
+    def concept(name: str) -> dict[str, Any]:
+        names = {name, *(s.lower() for s in spelt[name] if not s.isupper())}
+        names = names.union(*(listed[row].names for row in rows[name]))
+        own = {"name": name, "names": sorted(names), "documents": int(sizes[rows[name]].max())}
+        return own | {"suggested": [each.get(name, []) for each in suggested]}
+
+    concepts = list(map(concept, rows))
     pairs = [
-        {"ends": [number[first], number[second]]} | _pair(relation, own, relations.ends)
-        for (first, relation, second), own in groups.items()
+        {"ends": [number[listed[row].name] for row in (pair.i, pair.j)]} | _pair(evidence, pair)
+        for pair in likely
     ]
-    short = [(s, number[c]) for c, own in spelt.items() for s in own if s.isupper()]
-    return {"ends": relations.ends, "concepts": concepts, "pairs": pairs, "abbreviations": short}
+    ends = model.triplets.ends
+    return {"ends": ends, "concepts": concepts, "pairs": pairs, "abbreviations": short}
