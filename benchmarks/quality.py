@@ -36,7 +36,11 @@ from drcove.evaluation.scores import Scores, average
 from drcove.evaluation.sets import Half, in_half, similarity_set, symptom_set
 from drcove.evaluation.suite import HEADLINES, TASKS, evaluate, score_set
 from drcove.evaluation.term_sets import abbreviation_set, drug_links, ehr_pairs, synonym_links
-from drcove.queries.related import Relations, measures
+from drcove.knowledge.evidence import Evidence
+from drcove.knowledge.ranking import features, score_pairs
+from drcove.knowledge.repository import Repository
+from drcove.knowledge.triplets import Triplet
+from drcove.queries.related import rows_named
 from drcove.vectors.word_vectors import WordVectors
 
 Runs = dict[str, WordVectors]
@@ -67,8 +71,19 @@ def in_two_processes(*jobs: Callable[[], Any]) -> list[Any]:
     return Parallel(n_jobs=2, max_nbytes=None)(delayed(job)() for job in jobs)
 
 
-def _rank(relations: Relations, by: str, queries: list[str], answers: list[str]) -> np.ndarray:
-    return measures(relations, queries, answers)[by]
+def _rank(model: DRCoVe, by: str, queries: list[str], answers: list[str]) -> np.ndarray:
+    """Triplets without any confidence make concepts of the names that the lexicon lacks."""
+    own = model._fitted.evidence
+    blank = [Triplet(q, "", answers[0], confidence=0) for q in queries]
+    blank += [Triplet(queries[0], "", answer, confidence=0) for answer in answers]
+    evidence = Evidence(own.index, Repository([*own.triplets, *blank]), own.entries, own.weighted)
+    first, second = (
+        [next(r for r in rows_named(evidence, name) if evidence.types[r] == type) for name in names]
+        for names, type in ((queries, "disease"), (answers, "symptom"))
+    )
+    pairs = evidence.all, np.repeat(first, len(second)), np.tile(second, len(first))
+    found = score_pairs(evidence, *pairs).score if by == "score" else features(evidence, *pairs)[by]
+    return found.reshape(len(first), len(second))
 
 
 def exported(vectors: WordVectors) -> WordVectors:
@@ -88,8 +103,7 @@ def ours(documents: list[Document], variants: Variants) -> tuple[Runs, dict[str,
             runs[name] = model.vectors
             if name == "default":
                 runs["default, exported"] = exported(model.vectors)
-                own = model._fitted.relations
-                rankers = {ranking: partial(_rank, own, by) for ranking, by in RANKINGS.items()}
+                rankers = {ranking: partial(_rank, model, by) for ranking, by in RANKINGS.items()}
     return runs, rankers
 
 

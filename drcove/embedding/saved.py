@@ -27,6 +27,7 @@ from .fitted import Fitted, Unavailable
 from .recipe import Learned
 from .settings import Settings
 from ..knowledge.index import Index, bare_index, load_index, save_index
+from ..knowledge.pairs import relation_of
 from ..knowledge.repository import Repository
 from ..knowledge.triplets import COLUMNS, Triplet, from_cells
 from ..vectors.stored import open_array, read_stored, store
@@ -38,7 +39,7 @@ _OFF = {"centre": False, "whitening": 0.0, "topics": 0.0}  # the manifest names 
 
 def _without_text(triplets: Repository) -> Repository:
     def bare(t: Triplet) -> Triplet:
-        relation = triplets.relations[t.relation]  # the wording is a piece of the sentence
+        relation = relation_of(t, triplets.relations)  # a wording is a piece of the sentence
         return replace(t, relation=relation, sentence="", context=t.context and t.disease)
 
     return Repository(map(bare, triplets), triplets.ends)

@@ -192,7 +192,9 @@ class Evidence:
         above = [[row, *concept.broader] for row, concept in enumerate(listed)]
         self.broader = rows_matrix(above, len(listed))  # each includes itself
         self.own = own_traces(index, entries, self.concepts)
-        self.side_effects = ones(self.broader.T @ side_effects(self.statements, self.concepts, index))
+        self.side_effects = ones(
+            self.broader.T @ side_effects(self.statements, self.concepts, index)
+        )
         self.all = Subjects(
             Traces(*(ones(self.broader.T.tocsr() @ each) for each in self.own)),
             self.embed([concept.names for concept in listed]),
@@ -214,6 +216,18 @@ class Evidence:
     def crowding(self) -> np.ndarray:
         """How many symptoms each sentence mentions."""
         return (self.types == "symptom") @ self.own.sentences
+
+    @cached_property
+    def listed(self) -> np.ndarray:
+        """The share of each concept's sentences that mention three symptoms, with a prior."""
+        sentences = self.all.traces.sentences
+        return (sentences @ (self.crowding >= 3) + 0.5) / (np.diff(sentences.indptr) + 2)
+
+    @cached_property
+    def ancestors_documents(self) -> csr_array:
+        """For each concept, the documents that name something broader."""
+        above = rows_matrix([c.broader for c in self.concepts.listed], len(self.types))
+        return ones(above @ self.own.documents)
 
     @cached_property
     def is_also_disease(self) -> np.ndarray:

@@ -42,6 +42,7 @@ def features(
     of_diseases = evidence.all.is_disease @ evidence.all.stated
     return {
         "together": np.log1p(together),
+        "mentioned": together > 0,
         "lift": np.log((together + 0.5) / (D_q / max(D, 1) * D_c + 0.5)),
         "stated": np.log1p(stated),
         "cosine": cosines(subjects.vectors, evidence.all.vectors, i, j),
@@ -51,6 +52,9 @@ def features(
         "depth": np.log1p(evidence.depths[j]),
         "is a disease": evidence.is_also_disease[j],
         "stated of others": np.log1p(np.maximum(of_diseases[j] - stated, 0)),
+        "listed": evidence.listed[j],
+        "broader": (together > 0)
+        * np.log1p(shared(q.documents, evidence.ancestors_documents, i, j)),
     }
 
 
@@ -89,14 +93,14 @@ def score_pairs(evidence: Evidence, subjects: Subjects, i: np.ndarray, j: np.nda
     findings, general = (
         sum(w * x[name] for name, w in WEIGHTS[kind].items()) for kind in ("findings", "general")
     )
-    is_finding = subjects.is_disease[i] & (evidence.types[j] == "symptom") & (x["depth"] > 0)
+    is_finding = subjects.is_disease[i] & (evidence.types[j] == "symptom") & evidence.depths.any()
     q, naming = subjects.traces, evidence.all.traces.documents
     counts = (shared(each, naming, i, j).astype(int) for each in (q.documents, q.about))
     score = np.where(is_finding, findings, general)
     return Scored(score, x["cosine"], *counts, np.diff(q.about.indptr)[i])
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #02693e91
-BELOW_NARROWER, BELOW_BROADER = 2.0, 0.5
+BELOW_NARROWER, BELOW_BROADER = 1.0, 0.5
 
 
 def demoted(evidence: Evidence, rows: np.ndarray, score: np.ndarray) -> np.ndarray:
@@ -118,7 +122,9 @@ def all_pairs(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, Scored]:
     """The rows of the two concepts of each disease and symptom that are found together."""
     first, second = (np.flatnonzero(evidence.types == end) for end in evidence.triplets.ends)
     met = evidence.all.traces.about[first] @ evidence.own.documents[second].T
-    i, j = (met + attested(evidence.statements, first, len(evidence.types), "")[:, second]).nonzero()
+    i, j = (
+        met + attested(evidence.statements, first, len(evidence.types), "")[:, second]
+    ).nonzero()
     size, i, j = len(evidence.types), first[i], second[j]
     same = [row * size + each for row in first for each in definitions(evidence, row)]
     kept = ~np.isin(i * size + j, same)

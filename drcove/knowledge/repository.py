@@ -27,6 +27,7 @@ from drcove.knowledge.pairs import (
     concepts_named,
     pair_rows,
     relation_names,
+    relation_of,
     with_concepts,
 )
 from drcove.knowledge.triplets import (
@@ -104,7 +105,7 @@ class Repository:
         """One row for each triplet, commonest pair first. `count` is the count of its pair."""
         import pandas as pd
 
-        keys = [(t.disease, self.relations[t.relation], t.symptom) for t in self]
+        keys = [(t.disease, relation_of(t, self.relations), t.symptom) for t in self]
         counts = Counter(keys)
         ordered = sorted(zip(keys, self, strict=True), key=lambda row: (-counts[row[0]], row[0]))
         rows = [[*(getattr(t, name) for name in COLUMNS), counts[key]] for key, t in ordered]

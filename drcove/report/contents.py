@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from more_itertools import chunked, map_reduce
 
+from ..concepts.lexicon import default_lexicon
 from ..corpus.tokens import STOP_WORDS
 from ..embedding.fitted import Fitted
-from ..concepts.lexicon import default_lexicon
 from ..knowledge.evidence import Evidence
 from ..knowledge.pairs import by_document, inverse
 from ..knowledge.ranking import definitions
-from ..knowledge.table import Pair, best_sentences, describe, likely_pairs
+from ..knowledge.table import Pair, best_sentences, describe
 from ..knowledge.triplets import Triplet
 from ..knowledge.triplets import evidence as quoted
 from ..vectors.lookup import TELLING
@@ -88,13 +88,16 @@ def _suggestions(evidence: Evidence, end: int) -> dict[str, list[str]]:
     return found
 
 
-def pair_data(model: Fitted, limit: int) -> dict[str, Any]:
-    """The `limit` likeliest pairs, and the concepts that the search knows."""
+def pair_data(model: Fitted, likely: list[Pair]) -> dict[str, Any]:
+    """The `likely` pairs, and the concepts that the search knows."""
     evidence, lexicon = model.evidence, model.lexicon or default_lexicon()
-    listed, likely = evidence.concepts.listed, likely_pairs(evidence)[:limit]
+    listed = evidence.concepts.listed
     suggested = [_suggestions(evidence, end) if likely else {} for end in (0, 1)]
     rows = map_reduce(range(len(listed)), lambda row: listed[row].name)
-    number, sizes = {name: n for n, name in enumerate(rows)}, evidence.all.traces.documents.sum(axis=1)
+    number, sizes = (
+        {name: n for n, name in enumerate(rows)},
+        evidence.all.traces.documents.sum(axis=1),
+    )
     spelt = {name: lexicon.synonyms(name) for name in rows}
     short = [(s, number[name]) for name, own in spelt.items() for s in own if s.isupper()]
 
@@ -109,5 +112,6 @@ def pair_data(model: Fitted, limit: int) -> dict[str, Any]:
         {"ends": [number[listed[row].name] for row in (pair.i, pair.j)]} | _pair(evidence, pair)
         for pair in likely
     ]
-    ends = model.triplets.ends
-    return {"ends": ends, "concepts": concepts, "pairs": pairs, "abbreviations": short}
+    usual = model.triplets.relations[""]
+    found = {"concepts": concepts, "pairs": pairs, "abbreviations": short}
+    return found | {"ends": model.triplets.ends, "usual": [usual, inverse(usual)]}

@@ -24,28 +24,30 @@ from ..core.storage import StrPath, atomic_file, check_output
 from ..embedding.fitted import Fitted
 from ..embedding.model import DRCoVe
 from ..knowledge.pairs import with_concepts
+from ..knowledge.table import Pair, likely_pairs
 from .contents import entry_data, pair_data
 from ..vectors.plots import plot_loss, plot_map, plot_spectrum, plot_triplets
 
 # %% ../../nbs/report/01_page.ipynb #20013908
-def _about(model: Fitted, limit: int) -> str:
+def _about(model: Fitted, found: Sequence[Pair], limit: int) -> str:
     entries, (first, second) = model.learned.vocabulary, model.triplets.ends
-    words, pairs = len(model.W), len(model.triplets.by_pair())
+    words, pairs = len(model.W), len(found)
     terms = range(words, len(entries))
     typed = [row for row in terms if model.learned.types and model.learned.types[row]]
     subjects = [entries.words[row] for row in (typed or terms or range(words))[:5]]
     text = f"A program read {model.learned.documents:,} documents. "
     text += f"Their frequent subjects include {', '.join(subjects)}. "
     text += f"It learned {words:,} words and {len(entries) - words:,} longer terms"
-    labels = sorted({*model.triplets.relations.values()} - {model.triplets.relations[""]})
-    if labels:
-        text += f", and found {pairs:,} pairs. Their relations include {', '.join(labels[:8])}"
-    elif pairs:
-        text += f", and found {pairs:,} pairs of a {first} and a {second}. Look up a {first} to "
-        text += f"see its {second}s with their sentences, or a {second} to see its {first}s"
+    labels = sorted({pair.relation or model.triplets.relations[""] for pair in found})
+    text += f", and found {pairs:,} pairs" * (pairs > 0)
+    if model.triplets.relations[""] in labels:
+        text += f". Look up a {first} to see its {second}s with their sentences, "
+        text += f"or a {second} to see its {first}s"
+    if labels and labels != [model.triplets.relations[""]]:
+        text += f". The relations include {', '.join(labels[:8])}"
     text += ". Any term also shows the terms that are used like it."
     if max(len(entries), pairs) > limit:
-        text += f" The search covers the {limit:,} commonest terms and pairs."
+        text += f" The search covers the {limit:,} commonest terms and likeliest pairs."
     return text
 
 # %% ../../nbs/report/01_page.ipynb #f0aa8951
@@ -78,12 +80,14 @@ def _asset(name: str) -> str:
 
 def _page(model: Fitted, words: Sequence[str] | None, limit: int) -> str:
     script, pictures = _asset("search.js") + _asset("view.js"), _pictures(model, words)
-    data = json.dumps(entry_data(model, limit) | pair_data(model, limit), separators=(",", ":"))
+    pairs = likely_pairs(model.evidence)
+    contents = entry_data(model, limit) | pair_data(model, pairs[:limit])
+    data = json.dumps(contents, separators=(",", ":"))
     return Template(_asset("page.html")).substitute(
         digest=f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}",
         style=_asset("style.css"),
         documents=f"{model.learned.documents:,}",
-        about=escape(_about(model, limit)),
+        about=escape(_about(model, pairs, limit)),
         pictures=pictures,
         settings=model._repr_html_(),
         spectrum=_image(plot_spectrum(model.vectors), "How evenly the dimensions are used."),

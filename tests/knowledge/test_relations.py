@@ -59,7 +59,9 @@ def test_a_saved_model_reads_each_relation_from_either_end(tmp_path, cli):
         ["aspirin", "caused by", 1],
     ]
     assert "aspirin | Causes | headache" in repr(model.explain("headache", "aspirin"))
-    assert cli("related", tmp_path / "model", "aspirin")[1].splitlines()[1].endswith("\tTreats")
+    assert (
+        cli("related", tmp_path / "model", "aspirin")[1].splitlines()[1].split("\t")[5] == "Treats"
+    )
 
 
 def test_the_rules_wordings_are_one_relation_even_beside_a_label():
@@ -107,17 +109,17 @@ def test_related_follows_direction_and_tells_inferred_from_stated():
     ]
     model = trained(Repository(said))
     found = model.related("pneumonia", "symptom").set_index("term")
-    assert found.loc[["cough", "fever", "measles"], "evidence"].tolist() == [
-        "stated",
-        "inferred",
-        "suggested",
+    assert found.loc[["cough", "fever", "measles"], ["evidence", "relation"]].values.tolist() == [
+        ["stated", "has symptom"],
+        ["together", "has symptom"],
+        ["together", ""],
     ]
     assert found.loc["cough", ["sentence", "hedged", "inferred"]].tolist() == [
         said[1].sentence,
         1,
         1,
     ]
-    found = model.related("pneumonia", "disease").query("evidence != 'suggested'")
+    found = model.related("pneumonia", "disease").query("documents > 0")
     assert found[["term", "relation"]].values.tolist() == [["measles", "symptom of"]]
 
 

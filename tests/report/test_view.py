@@ -56,15 +56,17 @@ def downloads(page):
 
 
 def test_the_page_its_csv_and_related_use_the_same_words(report, page):
-    columns = ["evidence", "documents", "hedged", "inferred", "sentence", "relation"]
-    expected = report[0].related("dengue").set_index("term")[columns].astype(str)
+    columns = ["evidence", "documents", "hedged", "inferred", "sentence", "papers", "papers_about"]
+    expected = report[0].related("dengue").set_index("term")
     (rows,) = downloads(page).values()
-    assert {row["symptom"]: [row[name] for name in columns] for row in rows} == {
-        term: list(own) for term, own in expected.iterrows()
-    }
-    assert page.inner_text("tr.inferred summary") == "inferred: 1 sentence"
+    assert {"headache", "fever", "cough", LONG} <= {row["symptom"] for row in rows}
+    for row in rows:
+        own = expected.loc[row["symptom"]]
+        assert [row[name] for name in columns] == own[columns].astype(str).tolist()
+        assert float(row["confidence"]) == pytest.approx(own["confidence"], abs=0.001)
+    assert page.inner_text("tr.together summary") == "together: 1 sentence"
     assert "stated: 1 sentence, 1 hedged" in page.locator("summary").all_inner_texts()
-    assert page.locator("dl em").all_inner_texts() == ["stated", "inferred", "suggested", "hedged"]
+    assert page.locator("dl em").all_inner_texts() == ["stated", "together", "suggested", "hedged"]
 
 
 def test_only_a_known_pmid_is_a_link(page):

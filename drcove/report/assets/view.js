@@ -26,8 +26,9 @@ function some(parent, items, draw, count, home = parent) {
   if (items.length > count) home.append(more);
 }
 
-// Each row has `values` to sort by, and a function that gives its `cells`. `rows` keeps the order shown.
-function table(className, header, rows, count) {
+// Each row has `values` to sort by, and a function that gives its `cells`. `rows` keeps the order shown,
+// which begins as that of the column `first`, from high to low.
+function table(className, header, rows, count, first = 1) {
   const body = make("tbody"), foot = make("div"), key = `sort${tables++}`, given = [...rows];
   const draw = (row) => (row.element ??= make("tr", { className: row.kind ?? "" }, ...row.cells().map((cell) => make("td", {}, cell))));
   function sort(column, sign) {
@@ -47,7 +48,7 @@ function table(className, header, rows, count) {
     }
     return make("th", { scope: "col" }, column < rows[0].values.length ? make("button", { onclick }, name) : name);
   });
-  const saved = Number(view().get(key)), chosen = Math.abs(saved) - 1 in rows[0].values ? saved : -2;
+  const saved = Number(view().get(key)), chosen = Math.abs(saved) - 1 in rows[0].values ? saved : -1 - first;
   sort(Math.abs(chosen) - 1, Math.sign(chosen));
   return make("div", { className: "scroll" }, make("table", { className }, make("thead", {}, make("tr", {}, ...heads)), body), foot);
 }
@@ -80,9 +81,9 @@ function quote({ text, names, id, pmid, remark }) {
   return make("blockquote", {}, ...highlighted(text, names), " ", make("cite", {}, source, remark));
 }
 
-function evidence({ evidence: word, sources, documents, hedged, inferred }) {
-  if (!sources.length) return `${word} in the table that the model was given`;
-  const quotes = make("div"), cut = documents > sources.length ? ` of ${documents}` : "";
+function evidence({ evidence: word, sources, documents, together, hedged, inferred }) {
+  if (!sources.length) return `${word}: the model keeps no sentence`;
+  const quotes = make("div"), all = documents || together, cut = all > sources.length ? ` of ${all}` : "";
   const size = `${sources.length}${cut} ${cut || sources.length > 1 ? "sentences" : "sentence"}`;
   const doubts = [hedged && `${hedged} hedged`, inferred && word === "stated" && `${inferred} inferred`];
   some(quotes, sources, quote, 3);
@@ -95,7 +96,7 @@ const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 
 // The `pairs` of `rows`, in the order in which the rows stand when the button is pressed.
 function csvButton(name, rows) {
-  const counts = ["evidence", "documents", "hedged", "inferred", "confidence"];
+  const counts = ["evidence", "documents", "hedged", "inferred", "confidence", "papers", "papers_about"];
   const header = [data.ends[0], "relation", data.ends[1], ...counts, "sentence", "document_ids", ...data.ends.map((end) => `${end}_type`)];
   function cells(pair) {
     const [first, second] = pair.names ?? pair.ends.map((n) => concepts[n].name);
@@ -123,25 +124,25 @@ document.oncopy = (event) => {
 function pairsOf(concept, end) {
   const groups = new Map(), add = (relation, row) => groups.set(relation, [...groups.get(relation) ?? [], row]);
   for (const pair of data.pairs.filter((each) => concepts[each.ends[end]] === concept)) {
-    const { name } = concepts[pair.ends[1 - end]], { documents, confidence } = pair;
-    const cells = () => [link(name), documents, confidence?.toFixed(2) ?? "", evidence(pair)];
-    add(pair.relation[end], { kind: pair.evidence, pairs: [pair], values: [name, documents, confidence ?? 0], cells });
+    const { name } = concepts[pair.ends[1 - end]], { papers, papers_about: about, confidence } = pair;
+    const cells = () => [link(name), `${papers} of ${about}`, confidence.toFixed(2), evidence(pair)];
+    add(pair.relation[end], { kind: pair.evidence, pairs: [pair], values: [name, papers, confidence], cells });
   }
-  // The vectors cannot tell relations apart, so a suggestion joins a table only if there is one relation.
-  const home = relations.size === 1 ? data.pairs[0].relation[end] : `suggested ${data.ends[1 - end]}s`;
+  // The vectors cannot tell relations apart, so a suggestion joins no table but that of the usual one.
+  const home = relations.has(data.usual[0]) ? data.usual[end] : `suggested ${data.ends[1 - end]}s`;
   for (const name of concept.suggested[end]) {
     const names = end ? [name, concept.name] : [concept.name, name];
     const pair = { names, relation: [""], types: data.ends, evidence: "suggested", documents: 0, hedged: 0, inferred: 0, sources: [] };
-    add(home, { kind: "suggested", pairs: [pair], values: [name, 0, 0], cells: () => [link(name), "–", "–", "suggested: no sentence states it"] });
+    add(home, { kind: "suggested", pairs: [pair], values: [name, 0, 0], cells: () => [link(name), "–", "–", "suggested: no document has both"] });
   }
   return [...groups].flatMap(([relation, rows]) => {
     const known = rows.filter(({ kind }) => kind !== "suggested");
     const types = new Set((known.length ? known : rows).map(({ pairs }) => pairs[0].types[1 - end]));
-    const sizes = ["stated", "inferred", "suggested"].map((word) => [rows.filter(({ kind }) => kind === word).length, word]);
+    const sizes = ["stated", "together", "suggested"].map((word) => [rows.filter(({ kind }) => kind === word).length, word]);
     return [
       make("h3", {}, `${concept.name}: ${relation}`),
       note(sizes.filter(([size]) => size).map((own) => own.join(" ")).join(", ")),
-      table("pairs", [[...types].join(" or "), "documents", "confidence", "evidence"], rows, 30),
+      table("pairs", [[...types].join(" or "), "papers", "confidence", "evidence"], rows, 30, 2),
       csvButton([concept.name, relation], rows),
     ];
   });
@@ -161,7 +162,8 @@ function neighboursOf(rows, text) {
 function overview() {
   const own = concepts.map(() => []);
   data.pairs.forEach((pair) => own[pair.ends[0]].push(pair));
-  const other = (pair) => (relations.size > 1 ? `${pair.relation[0]}: ` : "") + concepts[pair.ends[1]].name;
+  const types = [...new Set(data.pairs.map((pair) => pair.types[0]))];
+  const other = (pair) => (relations.size > 1 && pair.relation[0] !== data.usual[0] ? `${pair.relation[0]}: ` : "") + concepts[pair.ends[1]].name;
   const rows = concepts.flatMap(({ name, documents }, n) => (own[n].length ? [{
     pairs: own[n],
     values: [name, documents],
@@ -169,8 +171,8 @@ function overview() {
   }] : []));
   if (!rows.length) return [make("p", { className: "offers" }, "Try: ", ...words.slice(0, 8).map(link))];
   return [
-    make("h3", {}, `The best-attested ${data.ends[0]}s`),
-    table("overview", [data.ends[0], "documents", `commonest ${data.ends[1]}s`], rows, 10),
+    make("h3", {}, `The commonest ${types.join("s and ")}s`),
+    table("overview", [types.join(" or "), "documents", "likeliest pairs"], rows, 10),
     csvButton(["all pairs"], rows),
   ];
 }
@@ -189,7 +191,7 @@ function results(typed) {
   const own = rowsOf(text), concept = conceptOf(text) ?? (own.length === 1 ? conceptOf(longForm(text, own)) : undefined);
   const name = own.length ? text : concept?.name;
   const rows = own.length ? own : rowsOf(name ?? "");
-  const weight = (end) => data.pairs.reduce((sum, pair) => sum + (concepts[pair.ends[end]] === concept) * pair.documents, 0);
+  const weight = (end) => data.pairs.reduce((sum, pair) => sum + (concepts[pair.ends[end]] === concept) * pair.confidence, 0);
   const ends = concept ? [0, 1].sort((a, b) => weight(b) - weight(a)) : [];
   const pairs = ends.flatMap((end) => pairsOf(concept, end)), shown = pairs.length ? concept.name : name;
   const found = [...pairs, ...(rows.length ? neighboursOf(rows, name) : [])];
