@@ -1787,6 +1787,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                         'drcove.knowledge.index.Index.without_text': ( 'knowledge/index.html#index.without_text',
                                                                                        'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index.Indexed': ('knowledge/index.html#indexed', 'drcove/knowledge/index.py'),
+                                        'drcove.knowledge.index.Indexed.term': ( 'knowledge/index.html#indexed.term',
+                                                                                 'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index._joined': ('knowledge/index.html#_joined', 'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index._running': ('knowledge/index.html#_running', 'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index.bare_index': ( 'knowledge/index.html#bare_index',

@@ -10,6 +10,7 @@ __all__ = ['Indexed', 'Index', 'count_words', 'with_broader', 'resolve', 'mentio
 import json
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -24,13 +25,13 @@ from ..concepts.lexicon import Lexicon
 from ..core.errors import InputError
 from ..corpus.names import name_key
 from ..corpus.scanner import spans
-from ..corpus.vocabulary import Encoded, encode
+from ..corpus.vocabulary import Encoded
 from .locations import Strings, Way, pack, title_of
 from ..vectors.stored import MAPPED_BYTES, open_array
 
 # %% ../../nbs/knowledge/15_index.ipynb #a8102626
 class Indexed(NamedTuple):
-    """A concept of the corpus, and the names under which it was found."""
+    """A concept of the corpus, and the names under which it was found, the commonest first."""
 
     name: str
     id: str
@@ -38,6 +39,11 @@ class Indexed(NamedTuple):
     names: list[str]
     broader: list[int]  # the rows of the concepts that it counts toward
     depth: int = 0  # how many ancestors it has in its ontology
+
+    @property
+    def term(self) -> str:
+        """The name that tables show: the corpus's own, rather than the ontology's label."""
+        return self.names[0]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -224,12 +230,16 @@ def build_index(
     )
     starts = np.concatenate([each["sentence_starts"] for each in notes])
     ends = _running(each["sentence_ends"] for each in notes)
-    names, found, before = encode(each["names"] for each in notes), [], 0
-    for each, numbers in zip(notes, np.split(names.ids, names.ends[:-1]), strict=True):
+    times: Counter[str] = Counter()
+    for each in notes:
+        times.update(dict(zip(each["names"], np.bincount(each["mentions"][0]), strict=True)))
+    names, found, before = {name: n for n, (name, _) in enumerate(times.most_common())}, [], 0
+    for each in notes:
         name, sentence, way = each["mentions"]
+        numbers = np.array([names[own] for own in each["names"]], np.int32)
         found.append(np.array([numbers[name], sentence + before, way]))
         before += len(each["sentence_starts"])
-    concepts, meanings = resolve(names.words, lexicon) if lexicon else ([], csr_array((0, 0)))
+    concepts, meanings = resolve(list(names), lexicon) if lexicon else ([], csr_array((0, 0)))
     mentions = mention_matrix(np.hstack(found), meanings, len(starts))
     lengths = counts.sum(axis=0).astype(np.int32)
     rest = starts, ends, concepts, mentions, subjects(mentions, ends)

@@ -83,5 +83,5 @@ def table_rows(evidence: Evidence) -> Iterator[list[Any]]:
         row = describe(evidence, pair)
         for end, number in (("disease", pair.i), ("symptom", pair.j)):
             concept = evidence.concepts.listed[number]
-            row |= {end: concept.name, f"{end}_id": concept.id, f"{end}_type": concept.type}
+            row |= {end: concept.term, f"{end}_id": concept.id, f"{end}_type": concept.type}
         yield [row[name] for name in TABLE_COLUMNS]

@@ -57,7 +57,7 @@ def hypotheses(
     for n in np.argsort(-chains.sum(axis=1), kind="stable")[:topn]:
         bridges = [middle[best[k]] for k in np.argsort(-chains[n], kind="stable") if chains[n, k]]
         concept = listed[wanted[n]]
-        row = {"term": concept.name, "concept": concept.id, "type": concept.type}
-        row |= {"evidence": "hypothesis", "bridges": "; ".join(listed[k].name for k in bridges)}
+        row = {"term": concept.term, "concept": concept.id, "type": concept.type}
+        row |= {"evidence": "hypothesis", "bridges": "; ".join(listed[k].term for k in bridges)}
         found += [row | {"score": chains[n].sum()}] if bridges else []
     return pd.DataFrame(found, columns=["term", "score", "evidence", "concept", "type", "bridges"])

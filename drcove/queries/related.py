@@ -140,7 +140,7 @@ def _answer(
     for name in names or [""]:
         own = {term: triplets[name] for term, triplets in said.items() if name in triplets}
         pair = Pair(q.subjects, q.i[n], q.j[n], scored, name, [*chain(*own.values())])
-        found = {"term": concept.name, "concept": concept.id, "type": concept.type}
+        found = {"term": concept.term, "concept": concept.id, "type": concept.type}
         yield describe(evidence, pair) | found | {"stated_for": "; ".join(own)}
 
 

@@ -64,7 +64,7 @@ def _pair(evidence: Evidence, pair: Pair) -> dict[str, Any]:
     best = [own[0] for own in by_document(pair.triplets)[:200]]
     for number in () if best else best_sentences(evidence, *pair[:3])[:3]:
         id, pmid = index.ids[at := index.document_of(number)], index.pmids[at]
-        best.append(Triplet(a.name, "", b.name, id, index.sentence(number), pmid=pmid))
+        best.append(Triplet(a.term, "", b.term, id, index.sentence(number), pmid=pmid))
     relation = pair.relation or evidence.triplets.relations[""]
     shown = {name: value for name, value in describe(evidence, pair).items() if name in _SHOWN}
     shown |= {"relation": [relation, inverse(relation)], "types": [a.type, b.type]}
@@ -84,7 +84,7 @@ def _suggestions(evidence: Evidence, end: int) -> dict[str, list[str]]:
         for row, cosines, taken in zip(rows, vectors[rows] @ vectors[others].T, met, strict=True):
             free = np.flatnonzero((taken == 0) & ~np.isin(others, definitions(evidence, row)))
             best = others[free[np.argsort(-cosines[free])[:5]]]
-            found[listed[row].name] = [listed[each].name for each in best]
+            found[listed[row].term] = [listed[each].term for each in best]
     return found
 
 
@@ -93,7 +93,7 @@ def pair_data(model: Fitted, likely: list[Pair]) -> dict[str, Any]:
     evidence, lexicon = model.evidence, model.lexicon or default_lexicon()
     listed = evidence.concepts.listed
     suggested = [_suggestions(evidence, end) if likely else {} for end in (0, 1)]
-    rows = map_reduce(range(len(listed)), lambda row: listed[row].name)
+    rows = map_reduce(range(len(listed)), lambda row: listed[row].term)
     number, sizes = (
         {name: n for n, name in enumerate(rows)},
         evidence.all.traces.documents.sum(axis=1),
@@ -109,7 +109,7 @@ def pair_data(model: Fitted, likely: list[Pair]) -> dict[str, Any]:
 
     concepts = list(map(concept, rows))
     pairs = [
-        {"ends": [number[listed[row].name] for row in (pair.i, pair.j)]} | _pair(evidence, pair)
+        {"ends": [number[listed[row].term] for row in (pair.i, pair.j)]} | _pair(evidence, pair)
         for pair in likely
     ]
     usual = model.triplets.relations[""]

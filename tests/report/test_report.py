@@ -79,11 +79,11 @@ def test_evidence_is_marked_linked_sorted_and_downloaded(clinic, open_page):
     page = open_page(clinic[1])
     assert "not medical advice" in page.inner_text("body")
     page.locator(".overview").get_by_role("button", name="dengue", exact=True).click()
-    table = clinic[0].triplets.pairs().query("disease == 'dengue'")
-    assert [row[:2] for row in rows(page, "pairs")[: len(table)]] == table[
-        ["symptom", "documents"]
-    ].astype(str).values.tolist()
-    first = page.locator("tr.stated").first
+    table = clinic[0].pairs().query("disease == 'dengue'")
+    assert [row[:2] for row in rows(page, "pairs")[: len(table)]] == [
+        [row.symptom, f"{row.papers} of {row.papers_about}"] for row in table.itertuples()
+    ]
+    first = page.locator("tr.stated", has_text="rash").first
     first.locator("summary").click()
     assert first.locator("blockquote").first.locator("mark").all_inner_texts() == ["DF", "rash"]
     assert (

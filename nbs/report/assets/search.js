@@ -28,7 +28,9 @@ function index(names, key) {
 }
 const [exact, folded, keyed] = [(word) => word, fold, nameKey].map((key) => index(words, key));
 const [stop, matter] = [new Set(data.stop), new Set(data.matter)];
-const byName = new Map(concepts.flatMap((own, n) => own.names.map((name) => [nameKey(name), n])));
+// Where two concepts share a name, it leads to the one that is shown under it.
+const synonyms = concepts.flatMap((own, n) => own.names.map((name) => [nameKey(name), n]));
+const byName = new Map([...synonyms, ...concepts.map((own, n) => [nameKey(own.name), n])]);
 const byShort = new Map(data.abbreviations);
 
 function rowOf(text) {
