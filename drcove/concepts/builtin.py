@@ -74,11 +74,11 @@ def drug_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """DrugBank's names and synonyms."""
     everyday = set(map(name_key, read_data("terms")["everyday"]))
     for id, name, synonyms in rows:
-        for each in dict.fromkeys([name, name.removesuffix(" human"), *synonyms]):
+        for each in dict.fromkeys([short := name.removesuffix(" human"), name, *synonyms]):
             if _DRUG.fullmatch(each):
                 is_allergen = _ALLERGENS[0] <= id <= _ALLERGENS[1] and " antigen" not in name
                 is_ambiguous = is_allergen or len(each) < 4 or name_key(each) in everyday
-                yield Entry(each, Kind(0), name, id, "drug", is_ambiguous=is_ambiguous)
+                yield Entry(each, Kind(0), short, id, "drug", is_ambiguous=is_ambiguous)
 
 
 def gene_entries(rows: Iterable[Row]) -> Iterator[Entry]:

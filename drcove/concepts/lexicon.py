@@ -12,9 +12,11 @@ import pickle
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from copy import copy
+from functools import cache, lru_cache, reduce
 from importlib.metadata import version
-from itertools import starmap
+from itertools import islice, starmap
+from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,7 +79,7 @@ def _expanded(entries: Iterable[Entry]) -> Iterator[Entry]:
     """The entries, and what their abbreviations stand for."""
     for entry in entries:
         yield entry
-        if entry.name and _is_symbol(entry) and (entry.kind or entry.type != "gene"):
+        if entry.name and _is_symbol(entry) and entry.type != "gene":
             yield entry._replace(spelling=entry.name)
 
 
@@ -85,28 +87,29 @@ def _expanded(entries: Iterable[Entry]) -> Iterator[Entry]:
 _UNCLEAR = re.compile(r"\b([aA]|[A-Z]{2,}(?<![IV])|(?i:left|right|(bi|uni)lateral))\b")
 
 
-def _matchers(entries: list[Entry]) -> tuple[Matcher, Matcher, Matcher, Matcher]:
-    """Matchers of keys, of keys with punctuation, of bags and of symbols."""
-    plain, marked, bags, symbols = [], [], [], []
-    for entry in entries:
-        plain.append(keys := _keys(entry))
-        full = [key for chunk in entry.spelling.split() for key in keys_of(chunk)]
-        marked.append(full if keys and full != keys else [])
-        stems = bag(entry.spelling) if keys and (entry.kind or entry.type in ENDS) else []
-        is_clear = not _UNCLEAR.search(entry.spelling) and len(stems) < 7
-        bags.append(stems if is_clear and (len(stems) > 1 or len(keys) == 1) else [])
-        symbols.append(symbol_keys(entry.spelling) if _is_symbol(entry) else ())
-    return Matcher(plain), Matcher(marked), Matcher(bags, ordered=False), Matcher(symbols)
+def _ways(entry: Entry) -> list[Sequence[str]]:
+    """An entry's keys, its keys with punctuation, its bag and its symbol. Any may be empty."""
+    keys, spelling = _keys(entry), entry.spelling
+    is_inverted = entry.id.startswith("MONDO:") and "," in spelling  # as in "ataxia, cerebellar"
+    chunks = spelling.split() if keys and not is_inverted else []
+    marked = [key for chunk in chunks for key in keys_of(chunk)]
+    varies = keys and entry.type not in ("drug", "gene") and not _UNCLEAR.search(spelling)
+    stems = bag(spelling) if varies else []
+    is_apt = len(stems) < 7 and (len(stems) > 1 or len(keys) == 1)
+    symbol = symbol_keys(spelling) if _is_symbol(entry) else ()
+    return [keys, marked * (marked != keys), stems * is_apt, symbol]
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #d50ca20b
 class Entries(Sequence[Entry]):
     """A list of entries that is quick to save and to load."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], then: "Entries | None" = None) -> None:
         rows = ([e.spelling, str(e.kind.value), *e[2:6], "!" * e.is_ambiguous] for e in entries)
         lines = ["\t".join(" ".join(cell.split()) for cell in row) for row in rows]
         packed = [line.encode(errors="replace") for line in lines]
-        self._text, self._ends = b"".join(packed), np.cumsum([0, *map(len, packed)], dtype=np.int32)
+        text, ends = b"".join(packed), np.cumsum([0, *map(len, packed)], dtype=np.int32)
+        self._text: bytes = text + then._text if then else text
+        self._ends: np.ndarray = np.append(ends, then._ends[1:] + len(text)) if then else ends
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -123,7 +126,7 @@ def _types(entries: Iterable[Entry]) -> tuple[str, ...]:
 
 def _name(entry: Entry) -> str:
     name = entry.name or entry.spelling
-    return name if entry.type == "gene" and not entry.kind else plain_name(name)
+    return name if entry.id.startswith("HGNC:") else plain_name(name)
 
 
 def _term(entries: Sequence[Entry]) -> Term | None:
@@ -190,17 +193,32 @@ def _others(lexicon: "Lexicon", first: Entry) -> list[Entry]:
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #67cdef14
 class Lexicon:
-    """Terms to find in text, from (spelling, kind, name of the concept, id, type) entries."""
+    """Terms from (spelling, kind, name of the concept, id, type) entries, and then from `base`."""
 
-    def __init__(self, entries: Iterable[tuple[Any, ...]], ends: tuple[str, str] = ENDS) -> None:
-        listed = list(dict.fromkeys(_expanded(starmap(Entry, entries))))
-        self.entries, self.ends, self._types = Entries(listed), ends, set(_types(listed))
-        self.exact, self.marked, self.loose, self.symbols = _matchers(listed)
-        self._ids = Matcher([e.id or _name(e)] for e in listed)  # a name stands in for an id
+    def __init__(
+        self,
+        entries: Iterable[tuple[Any, ...]],
+        ends: tuple[str, str] = ENDS,
+        base: "Lexicon | None" = None,
+        roles: dict[str, Kind] | None = None,
+    ) -> None:
+        own = list(dict.fromkeys(_expanded(starmap(Entry, entries))))
+        self.entries: Entries = Entries(own, base.entries if base else None)
+        self.own, self.ends, self.roles = len(own), ends, roles  # `own` entries come first
+        self._types = sorted({*_types(own), *(base.types() if base else ())})
+        ways = [[*_ways(entry), [entry.id or _name(entry)]] for entry in own]
+        self._matchers: list[Matcher] = [
+            Matcher((way[n] for way in ways), n != 2, base._matchers[n] if base else None)
+            for n in range(5)
+        ]
+        self.exact, self.marked, self.loose, self.symbols, self._ids = self._matchers
 
     def term(self, name: str) -> Term | None:
         """The term that is looked for under this name, if there is one."""
-        return _term(self.named(name))
+        term, roles = _term(self.named(name)), self.roles
+        if not (term and roles and (concept := self.concept(name))):
+            return term
+        return Term(term.name, reduce(or_, (roles.get(t, Kind(0)) for t in concept.types), Kind(0)))
 
     def named(self, name: str) -> list[Entry]:
         """The entries that have this name, or else those that have its stems."""
@@ -271,38 +289,29 @@ def default_lexicon() -> Lexicon:
     with suppress(OSError):
         if (stored := path.read_bytes())[:16] == digest(stored[16:]):
             return pickle.loads(stored[16:])
-    packed = pickle.dumps(Lexicon(default_entries(files)))
+    packed = pickle.dumps(Lexicon([], base=Lexicon(default_entries(files))))
     with suppress(OSError, InputError), atomic_file(path, overwrite=True) as scratch:
         scratch.write_bytes(digest(packed) + packed)
     return pickle.loads(packed)
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #b4f2d4af
-def _read(paths: Iterable[StrPath]) -> list[Entry]:
-    read = (default_lexicon().entries if p == "default" else read_entries(p) for p in paths)
-    return [entry for entries in read for entry in entries]
-
-
-def _paths(paths: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
-
-
 def read_lexicon(paths: StrPath | Iterable[StrPath] | None) -> Lexicon:
     """The lexicon of some files, whatever types they hold, or else the default one."""
-    return Lexicon(_read(listed)) if (listed := _paths(paths)) else default_lexicon()
+    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ["default"])
+    if not (entries := [e for path in listed if path != "default" for e in read_entries(path)]):
+        return default_lexicon()
+    return Lexicon(entries, base=default_lexicon() if "default" in listed else None)
 
 
-def _relating(entries: list[Entry], relate: Sequence[str]) -> Lexicon:
-    types = sorted(_types(entries))
+def _relating(lexicon: Lexicon, relate: Sequence[str]) -> Lexicon:
+    types = sorted(lexicon.types())
     names = [] if isinstance(relate, str) else list(map(plain_name, relate))
     if len(names) != 2 or not set(names) <= set(types) - {"relation", "document", "sentence"}:
         raise InputError(f"relate is {relate!r}. Give two of the types {', '.join(types)}.")
-
-    def kind(entry: Entry, type: str) -> Kind:
-        is_sought = bool(entry.kind) or type not in ENDS
-        return Kind(is_sought * ((type == names[0]) + 2 * (type == names[1])))
-
-    typed = (e._replace(kind=kind(e, t), type=t) for e in entries for t in e.types or [""])
-    return Lexicon(typed, (names[0], names[1] if names[1] != names[0] else f"other {names[0]}"))
+    (first, second), lexicon = names, copy(lexicon)
+    lexicon.ends = first, second if second != first else f"other {first}"
+    lexicon.roles = {first: Kind.DISEASE, second: Kind.EITHER if second == first else Kind.SYMPTOM}
+    return lexicon
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #071e12ec
 def load_lexicon(
@@ -326,26 +335,23 @@ def load_lexicon(
     --------
     >>> lexicon = load_lexicon(["drugs.tsv", "default"])
     """
-    if not (paths := _paths(paths)) and relate is None:
-        return default_lexicon()
-    entries = _read(paths or ["default"])
+    lexicon = read_lexicon(paths)
     if relate is not None:
-        return _relating(entries, relate)
-    kinds = {entry.kind for entry in entries}
+        return _relating(lexicon, relate)
     for wanted, what in [(Kind.DISEASE, "diseases or drugs"), (Kind.SYMPTOM, "symptoms")]:
-        if not any(wanted in kind for kind in kinds):
+        if not any(wanted in entry.kind for entry in lexicon.entries):
             raise InputError(
                 f"The lexicon has no {what}, so no triplet can be found. "
                 "Add the built-in one with --lexicon default, or name two types with --relate."
             )
-    if idle := sorted({e.type for e in entries if e.type and not e.kind} - {*ENDS, *SOURCES}):
+    own = islice(lexicon.entries, lexicon.own)
+    if idle := sorted({entry.type for entry in own if entry.type and not entry.kind}):
         remark(f"No triplets are sought for the type {', '.join(idle[:5])}. See --relate.")
-    return Lexicon(entries)
+    return lexicon
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #ae9872fc
 def every_type(paths: Iterable[StrPath]) -> Lexicon:
     """A lexicon that relates all the terms of `paths`, whatever their types."""
-    typed = ((e, t, e.kind or t not in ENDS) for e in _read(paths) for t in e.types)
-    return Lexicon(
-        e._replace(kind=Kind.EITHER if sought else e.kind, type=t) for e, t, sought in typed
-    )
+    lexicon = copy(read_lexicon(paths))
+    lexicon.roles = dict.fromkeys(lexicon.types(), Kind.EITHER)
+    return lexicon

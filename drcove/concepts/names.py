@@ -149,7 +149,8 @@ def _in_context(found: list[Name], parts: Tokens, words: list[str]) -> list[Name
     kept, fitting = [], set()
     for name, document, sentence in zip(found, *places, strict=True):
         (start, end, term, needs), first, last = name, edges[sentence], edges[sentence + 1]
-        is_loud = words[start].lower() in STOP_WORDS and "".join(words[first:last]).isupper()
+        is_word = needs == "gene" or words[start].lower() in STOP_WORDS
+        is_loud = is_word and "".join(words[first:last]).isupper()
         if is_loud or (end < last and words[end].lower() in _INSTRUMENTS):
             continue
         kept.append((document, name))

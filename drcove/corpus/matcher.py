@@ -83,15 +83,27 @@ def _runs(text: Hashed, known: np.ndarray, base: int) -> Iterable[tuple[np.ndarr
 
 # %% ../../nbs/corpus/06_matcher.ipynb #c9ae70da
 class Matcher:
-    """Finds names, each of which is given as its keys."""
+    """Finds names, each of which is given as its keys, and after them the names of `then`."""
 
-    def __init__(self, names: Iterable[Sequence[str]], ordered: bool = True) -> None:
+    def __init__(
+        self, names: Iterable[Sequence[str]], ordered: bool = True, then: "Matcher | None" = None
+    ) -> None:
         names, self._base = list(names), _BASE if ordered else 1
         hashes = np.array([_hash(name, self._base) for name in names], np.uint64)
         used = np.flatnonzero([*map(len, names)]).astype(np.int32)
-        self._order = used[np.argsort(hashes[used], kind="stable")]
-        self._hashes, self._longest = hashes[self._order], max([1, *map(len, names)])
-        self._known = np.array(sorted(map(_value, {*chain.from_iterable(names)})), np.uint64)
+        hashes, longest = hashes[used], max([1, *map(len, names)])
+        known = np.array([*map(_value, {*chain.from_iterable(names)})], np.uint64)
+        if then:
+            hashes, used = (
+                np.append(hashes, then._hashes),
+                np.append(used, then._order + len(names)),
+            )
+            known, longest = np.append(known, then._known), max(longest, then._longest)
+        order = np.argsort(hashes, kind="stable")
+        self._hashes: np.ndarray = hashes[order]
+        self._order: np.ndarray = used[order]
+        self._known: np.ndarray = np.sort(known)
+        self._longest: int = longest
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_flags"}

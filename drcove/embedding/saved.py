@@ -10,13 +10,14 @@ import csv
 import json
 from dataclasses import asdict, dataclass, fields, replace
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import load_npz, save_npz
 
-from ..concepts.lexicon import Lexicon
+from ..concepts.lexicon import Lexicon, default_lexicon
 from ..concepts.ontologies import Kind
 from ..core.files import MAX_RECORD
 from ..core.settings import setting
@@ -45,6 +46,17 @@ def _without_text(triplets: Repository) -> Repository:
     return Repository(map(bare, triplets), triplets.ends)
 
 
+def _lexicon_data(lexicon: Lexicon) -> dict[str, Any]:
+    """The user's own entries, and whether the built-in ones follow them."""
+    own = islice(lexicon.entries, lexicon.own)
+    return {
+        "entries": [(spelling, kind.value, *rest) for spelling, kind, *rest in own],
+        "default": len(lexicon.entries) > lexicon.own,
+        "ends": lexicon.ends,
+        "roles": {type: kind.value for type, kind in (lexicon.roles or {}).items()},
+    }
+
+
 def save_model(path: StrPath, model: Fitted, overwrite: bool = False, text: bool = True) -> None:
     """Write a model's folder, with or without the `text` of its corpus."""
     learned, settings = model.learned, _OFF | asdict(model.settings)
@@ -63,8 +75,7 @@ def save_model(path: StrPath, model: Fitted, overwrite: bool = False, text: bool
         save_index(folder, learned.index if text else learned.index.without_text())
         (model.triplets if text else _without_text(model.triplets)).save(folder / "triplets.tsv")
         if (own := model.lexicon) is not None:
-            entries = [(spelling, kind.value, *rest) for spelling, kind, *rest in own.entries]
-            (folder / "lexicon.json").write_text(json.dumps({"ends": own.ends, "entries": entries}))
+            (folder / "lexicon.json").write_text(json.dumps(_lexicon_data(own)))
 
 # %% ../../nbs/embedding/15_saved.ipynb #3d75131b
 @dataclass(frozen=True)
@@ -97,7 +108,9 @@ def _settings(saved: dict[str, Any]) -> Settings:
 def _read_lexicon(folder: Path) -> Lexicon:
     saved = json.loads((folder / "lexicon.json").read_bytes())
     entries = ((spelling, Kind(kind), *rest) for spelling, kind, *rest in saved["entries"])
-    return Lexicon(entries, tuple(saved["ends"]))
+    roles = {type: Kind(kind) for type, kind in saved["roles"].items()}
+    base = default_lexicon() if saved["default"] else None
+    return Lexicon(entries, tuple(saved["ends"]), base, roles)
 
 
 def _read_triplets(folder: Path) -> Repository:
