@@ -22,7 +22,7 @@ from drcove.evaluation.gold import thor_texts
 from drcove.evaluation.term_sets import cdr_file
 from drcove.knowledge.candidates import find_candidates
 from drcove.knowledge.clues import Proposal
-from drcove.knowledge.confidence import relation_of
+from drcove.knowledge.confidence import kind_of
 from drcove.knowledge.drugs import propose_effects
 from drcove.knowledge.extraction import parse_candidates
 from drcove.knowledge.inference import propose
@@ -34,7 +34,7 @@ from drcove.relations.corpora import annotated_files, read_annotated
 Labelled = tuple[Proposal, bool]
 WEIGHTS = RESULTS.parents[1] / "data" / "confidence.toml"
 # The public sets give many proposals that are much alike, so each counts for less than a label.
-PUBLIC_WEIGHT = {"symptom": 0.15, "causes": 0.3, "treats": 0.3}
+PUBLIC_WEIGHT = {"symptom": 0.15, "causes": 0.3, "implied": 0.3, "treats": 0.3}
 
 
 @cache
@@ -133,6 +133,11 @@ def label_key(t: Triplet) -> tuple[str, ...]:
     return t.document, str(zlib.crc32(t.sentence.encode())), concept(t.disease), concept(t.symptom)
 
 
+def label_of(t: Triplet) -> str:
+    """The label under which a triplet is right."""
+    return t.relation if t.disease_type == "drug" else "symptom"
+
+
 def read_labels(name: str) -> dict[tuple[str, ...], str]:
     """Which relation each labelled sentence gives a pair: symptom, causes, treats or none."""
     columns = ["document", "sentence_crc32", "disease", "symptom", "label"]
@@ -145,12 +150,12 @@ def from_abstracts() -> Iterator[Labelled]:
     for document in tagged(abstracts()[id] for id in dict.fromkeys(key[0] for key in labels)):
         for each in [*symptom_proposals(document), *propose_effects(Passage(document))]:
             if label := labels.get(label_key(each.triplet)):
-                yield each, label == relation_of(each.triplet)
+                yield each, label == label_of(each.triplet)
 
 
 def fit(public: list[Labelled], own: list[Labelled], relation: str) -> dict[str, float]:
     """Logistic regression on the clues. The weight of "" is the intercept."""
-    public, own = ([e for e in d if relation_of(e[0].triplet) == relation] for d in (public, own))
+    public, own = ([e for e in d if kind_of(e[0].triplet) == relation] for d in (public, own))
     columns, data = DictVectorizer(sparse=False), public + own
     rows = [dict.fromkeys(each.clues, 1) for each, _ in data]
     for row in rows[: len(public)]:

@@ -54,7 +54,7 @@ def _clues(passage: Passage, mention: Mention) -> tuple[str, ...]:
     lexicon = passage.tagged.lexicon
     types = concept_of(lexicon, mention.term.name).types
     tests = {
-        "absent": passage.is_absent(mention),
+        "absent": mention.denied or mention.relative,
         "hedged": mention.hedged,
         "other type": lexicon.ends != ENDS or "drug" in types or "cause" in types,
     }

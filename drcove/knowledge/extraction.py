@@ -31,7 +31,7 @@ from .parses import Sentence, parse
 from .repository import Repository, Triplet
 from .rules import Relation
 from .skeletons import EMPTY, FINITE, LIGHT, TURNS, is_modifier, stated
-from .topics import Passage, concept_of
+from .topics import Passage
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #da1940ad
 _SEPARATORS = {",", "and", "or", "/", "with"}
@@ -207,11 +207,7 @@ def read_document(tagged: Tagged, infer: bool = True) -> tuple[list[Candidate], 
     passage = Passage(tagged)
     if not infer or tagged.lexicon.ends != ENDS:
         return find_candidates(passage), []
-    effects = likely(propose_effects(passage))
-    passage.blamed = {
-        concept_of(tagged.lexicon, t.symptom).name for t in effects if t.relation == "causes"
-    }
-    return find_candidates(passage), effects + likely(propose(passage))
+    return find_candidates(passage), likely([*propose_effects(passage), *propose(passage)])
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #97b3e4ff
 def extract_triplets(

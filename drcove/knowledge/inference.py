@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from ..concepts.ontologies import Kind
 from drcove.knowledge.clues import (
     CUE,
+    HARM,
     Proposal,
     frame_clues,
     nearest_cue,
@@ -67,7 +68,7 @@ def _of_list(
     if topic and owner.source == "own topic" and "tied" not in shared:
         owner = owner._replace(sentence=topic.sentence)
     for at in items:
-        if (each := mentions[at]).term.kind in _SYMPTOMS and not passage.is_absent(each):
+        if (each := mentions[at]).term.kind in _SYMPTOMS and not (each.denied or each.relative):
             own = [f"symptom: {clue}" for clue in term_clues(passage, each.term)]
             clues = *shared, *own
             yield proposal(passage, number, owner, words or "symptoms", each, clues)
@@ -83,7 +84,10 @@ def _announced(passage: Passage) -> Iterator[tuple[int, bool]]:
         symptoms = sum(each.term.kind in _SYMPTOMS for each in mentions)
         if not symptoms or number in passage.headings[:1]:
             continue
-        is_opened = number > 0 and bool(_OPENS.search(sentences[number - 1]))
+        before = sentences[number - 1] if number else ""
+        if HARM.search(before) and all(each.term.kind is not Kind.DISEASE for each in mentions):
+            continue
+        is_opened = bool(_OPENS.search(before))
         previous, goes_on = number, is_opened or (goes_on and previous == number - 1)
         is_prose = sentences[number].count(" ") - 8 * symptoms < 300
         if is_prose and (goes_on or symptoms > 2 or CUE.search(sentences[number].lower())):

@@ -62,9 +62,9 @@ def _without_definitions(text: str, mentions: list[Mention]) -> list[Mention]:
 
 # %% ../../nbs/knowledge/03_topics.ipynb #5187392f
 @lru_cache(maxsize=1 << 15)
-def concept_of(lexicon: Lexicon, name: str) -> Concept:
-    """The concept of a term."""
-    return lexicon.concept(name) or Concept(name)
+def concept_of(lexicon: Lexicon, name: str, type: str = "") -> Concept:
+    """The concept of a name, which is the name itself if the lexicon lacks it."""
+    return lexicon.concept(name, type) or Concept(name)
 
 
 class Passage:
@@ -73,7 +73,6 @@ class Passage:
     def __init__(self, tagged: Tagged) -> None:
         self.tagged, self.text = tagged, tagged.document.text
         self.mentions: dict[int, list[Mention]] = {}
-        self.blamed: set[str] = set()  # the concepts that a drug is found to cause
         self._masked: dict[int, Masked] = {}
         for number, every in tagged.every.items():
             own = _without_background(tagged, number) if number in tagged.mentions else []
@@ -85,10 +84,6 @@ class Passage:
 
     def is_drug(self, term: Term) -> bool:
         return "drug" in concept_of(self.tagged.lexicon, term.name).types
-
-    def is_absent(self, mention: Mention) -> bool:
-        """Whether a mention is denied, or is no part of the patients' disease."""
-        return mention.denied or mention.relative or self.concept(mention.term) in self.blamed
 
     def sentence(self, number: int) -> str:
         return " ".join(self.text[slice(*self.tagged.span(number))].split())

@@ -214,16 +214,18 @@ SILENT = [
 ]
 
 
-def pairs(text):
-    return set(extract_triplets([Document("1", text)]).counts())
+@pytest.fixture(scope="module")
+def pairs():
+    found = extract_triplets([Document(text, text) for text in [*STATEMENTS, *SILENT]])
+    return lambda text: {(t.disease, t.symptom) for t in found if t.document == text}
 
 
 @pytest.mark.parametrize(("text", "expected"), STATEMENTS.items(), ids=list(STATEMENTS))
-def test_statement(text, expected):
+def test_statement(pairs, text, expected):
     wanted = {(disease, s) for disease, symptoms in expected.items() for s in symptoms.split(", ")}
     assert pairs(text) == wanted
 
 
 @pytest.mark.parametrize("text", SILENT)
-def test_no_triplet(text):
+def test_no_triplet(pairs, text):
     assert pairs(text) == set()
