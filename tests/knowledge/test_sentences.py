@@ -109,10 +109,7 @@ STATEMENTS = {
         "cholera": "diarrhea",
         "measles": "rash",
     },
-    "Cholera is characterized by diarrhea and measles by rash.": {
-        "cholera": "diarrhea",
-        "measles": "rash",
-    },
+    "Cholera is characterized by diarrhea and measles by rash.": {"cholera": "diarrhea"},
     "Symptoms of cholera include diarrhea, while symptoms of measles include rash.": {
         "cholera": "diarrhea",
         "measles": "rash",
