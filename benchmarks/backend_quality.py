@@ -28,7 +28,8 @@ def quality(
     corpus = read_corpus(bench_file(), size := size or BENCH_SIZE)
     with tempfile.TemporaryDirectory() as stages:  # so that the corpus is parsed once
         for preset, settings in [("default", changes), ("paper", {"epochs": 3, "dim": 100})]:
-            rows, vectors = [], {}
+            rows: list[dict[str, Any]] = []
+            vectors = {}
             for backend, seed in product([CPU, card], range(3)):
                 options: dict[str, Any] = {"backend": backend.name, "device": backend.device}
                 options["seed"] = seed

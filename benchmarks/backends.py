@@ -122,7 +122,7 @@ def time_default(job: Job, words: int) -> Row:
         trainer = job.passage_trainer(table, 0.05)
         losses = [trainer.epoch(number) for number in range(DEFAULT["epochs"])]
         trainer.parameters()
-        return losses[-1]
+        return float(np.mean(losses))  # a single epoch's depends too much on the spans drawn
 
     loss, row["passages_s"] = timed(train)
     return row | {"default_s": sum(row.values()), "passage_loss": loss}
@@ -181,7 +181,7 @@ def measure(corpora: list[Tokens], threads: int) -> Row:
     }
     show(machine)
     rows: list[Row] = []
-    for tokens in [*corpora] or [None]:
+    for tokens in corpora or (None,):
         kernel: Row = {}
         for backend in backends:
             only_check = backend == Backend("torch", "cpu") and len(devices) > 1  # it is slow

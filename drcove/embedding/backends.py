@@ -90,7 +90,7 @@ class Job:
         """How often each entry occurs near each word."""
         if not self.backend.counts_in_torch:
             rest = shape[0], weights, self.threads, shape[1]
-            parts = (count_pairs(*shard, *rest) for shard in self.shards())
+            parts = (count_pairs(ids, ends, *rest) for ids, ends in self.shards())
             return add_counts(parts, self.spill, self.threads)
         from drcove.embedding.engine.torch_counts import DeviceMatrix, torch_counts
 
