@@ -18,22 +18,17 @@ MEASURES = "general", "biomedical", "symptoms", "EHR-RelB", "synonyms", "drugs",
 TASKS = "similarity", "symptoms", "terms", "titles"
 
 
-def quality(
-    card: Backend, size: int | None, threads: int, **changes: Any
-) -> Iterator[dict[str, Any]]:
-    """Three seeds of the default, and of three epochs of the paper's method, on each back end.
-
-    `changes` are to the default's settings.
-    """
+def quality(card: Backend, size: int | None, threads: int) -> Iterator[dict[str, Any]]:
+    """Three seeds of the default, and of three epochs of the paper's method, on each back end."""
     corpus = read_corpus(bench_file(), size := size or BENCH_SIZE)
     with tempfile.TemporaryDirectory() as stages:  # so that the corpus is parsed once
-        for preset, settings in [("default", changes), ("paper", {"epochs": 3, "dim": 100})]:
+        for preset, epochs in [("default", None), ("paper", 3)]:
             rows: list[dict[str, Any]] = []
             vectors = {}
             for backend, seed in product([CPU, card], range(3)):
                 options: dict[str, Any] = {"backend": backend.name, "device": backend.device}
                 options["seed"] = seed
-                model = DRCoVe(preset, threads=threads, stages=stages, **settings, **options)
+                model = DRCoVe(preset, epochs=epochs, threads=threads, stages=stages, **options)
                 vectors[str(len(rows))] = model.fit(corpus).vectors
                 row = {"documents": size, "preset": preset, "dim": model.vectors.vectors.shape[1]}
                 rows.append(row | options | {"loss": model.losses[-1]})
@@ -50,13 +45,10 @@ def save(rows: list[dict[str, Any]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--limit", type=int, help="the number of documents to use")
-    parser.add_argument("--dim", type=int, help="instead of the default's")
-    parser.add_argument("--min-count", type=int, help="instead of the default's")
     parser.add_argument("--backend", default="torch")
     parser.add_argument("--device", default="auto")
     args = parser.parse_args()
-    changes = {name: value for name in ("dim", "min_count") if (value := getattr(args, name))}
-    save([*quality(choose_backend(args.device, args.backend), args.limit, 1, **changes)])
+    save([*quality(choose_backend(args.device, args.backend), args.limit, threads=1)])
 
 
 if __name__ == "__main__":

@@ -283,7 +283,6 @@ def test_the_estimate_covers_the_peak_of_memory(monkeypatch):
         job.factorise(job.ppmi(n)[0], s.working_dim, True)
         job.passage_trainer(contract._passage_start(3000, s.dim), 0.05).epoch(0)
     estimate = run.device_bytes(50_000, 3000, s)
-    print(peak.most, matrix, estimate)
     assert estimate / 5 < peak.most - matrix < estimate * 0.7  # a sort's own buffers are not seen
 
 

@@ -18,7 +18,7 @@ from ..default.passages import Batch, Shards, batches, epoch, slopes
 from .simd import prefetch
 
 # %% ../../../nbs/embedding/engine/06_spans.ipynb #522d0a54
-_AHEAD, _LINES = 6, 56  # `prefetch` fetches twice this many numbers, a row at the default width
+_AHEAD, _LINES = 6, 132  # `prefetch` fetches twice this many numbers, a row at the default width
 
 
 @compiled
