@@ -63,7 +63,38 @@ def choose_backend(device: str = "auto", backend: str = "auto") -> Backend:
         backend = "numba" if found == "cpu" else "torch"
     return Backend(backend, found)
 
-# %% ../../nbs/embedding/17_backends.ipynb #04a807b3
+# %% ../../nbs/embedding/17_backends.ipynb #1bba5084
+def _device_tokens(shards: Shards, device: str) -> tuple[Any, np.ndarray]:
+    """The ids of the whole corpus on the device, and the edges of its documents."""
+    import torch
+
+    parts, edges = [], [np.zeros(1, np.int64)]
+    for ids, ends in (shard for shard in shards() if len(shard[1])):
+        parts.append(torch.tensor(ids, dtype=torch.int32, device=device))
+        edges.append(edges[-1][-1] + ends)
+    return torch.cat(parts), np.concatenate(edges)
+
+# %% ../../nbs/embedding/17_backends.ipynb #3a6bbee6
+def _factorise(
+    M: Any, dim: int, balanced: bool, tick: Callable[[], Any], seed: int, threads: int
+) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(M, csr_array):
+        xp: Any = np
+        device, product, lengths = "cpu", cpu_product(M, threads), row_lengths(M.data, M.indptr)
+    else:
+        from drcove.embedding.engine.torch_counts import torch_product
+
+        xp, device, (product, lengths) = import_module("torch"), M.device, torch_product(M)
+    rows = row_scales(lengths) if balanced else np.ones(len(lengths))
+    scales = xp.asarray(rows[:, None], dtype=xp.float32, device=device)
+
+    def multiply(block: Any) -> Any:
+        tick()
+        return scales * product(scales * block)
+
+    return lanczos_vectors(multiply, M.shape[0], dim, seed, xp=xp, device=device)
+
+# %% ../../nbs/embedding/17_backends.ipynb #5ea8c9e4
 @dataclass(frozen=True)
 class Job:
     """The heavy steps on the corpus of `shards`. Matrices may take `room` bytes of a device."""
@@ -77,14 +108,7 @@ class Job:
 
     @cached_property
     def _tokens(self) -> tuple[Any, np.ndarray]:
-        """The ids of the whole corpus on the device, and the edges of its documents."""
-        import torch
-
-        parts, edges = [], [np.zeros(1, np.int64)]
-        for ids, ends in (shard for shard in self.shards() if len(shard[1])):
-            parts.append(torch.tensor(ids, dtype=torch.int32, device=self.backend.device))
-            edges.append(edges[-1][-1] + ends)
-        return torch.cat(parts), np.concatenate(edges)
+        return _device_tokens(self.shards, self.backend.device)
 
     def count(self, shape: tuple[int, int], weights: np.ndarray) -> Any:
         """How often each entry occurs near each word."""
@@ -112,21 +136,7 @@ class Job:
         self, M: Any, dim: int, balanced: bool, tick: Callable[[], Any] = lambda: None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The vectors of `svd_vectors` for `M` or `balance(M)`. Each product calls `tick`."""
-        if self.backend.counts_in_torch:
-            from drcove.embedding.engine.torch_counts import torch_product
-
-            xp, device, (product, lengths) = import_module("torch"), M.device, torch_product(M)
-        else:
-            xp, device = np, "cpu"
-            product, lengths = cpu_product(M, self.threads), row_lengths(M.data, M.indptr)
-        rows = row_scales(lengths) if balanced else np.ones(len(lengths))
-        scales = xp.asarray(rows[:, None], dtype=xp.float32, device=device)
-
-        def multiply(block: Any) -> Any:
-            tick()
-            return scales * product(scales * block)
-
-        return lanczos_vectors(multiply, M.shape[0], dim, self.seed, xp=xp, device=device)
+        return _factorise(M, dim, balanced, tick, self.seed, self.threads)
 
     def passage_trainer(self, table: np.ndarray, eta: float) -> Trainer:
         """A trainer on passages that starts from `table`."""
