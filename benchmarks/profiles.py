@@ -104,7 +104,7 @@ def measured(model: DRCoVe, name: str) -> pd.DataFrame:
     q = ask(evidence, name, rows, wanted := candidates(evidence, [rows], "symptom"), "")
     table = pd.DataFrame(ranking.features(evidence, q.subjects, q.i, q.j), dtype=float)
     table.index = pd.Index([evidence.concepts.listed[row].id for row in wanted])
-    about, D_c = q.scored.papers_about, np.expm1(table["frequency"])
+    about, D_c = q.scored.papers_about, evidence.own.documents.sum(axis=1)[wanted]
     n, D = np.expm1(table["papers"]), len(evidence.index.ids)
     table["counted"] = n * np.log((n * D + 1e-9) / (about * D_c + 1e-9))
     return table[table.index.str.startswith("HP:")]
