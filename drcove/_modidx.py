@@ -951,6 +951,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                      'drcove/embedding/counts.py')},
             'drcove.embedding.default.links': { 'drcove.embedding.default.links.Links': ( 'embedding/default/links.html#links',
                                                                                           'drcove/embedding/default/links.py'),
+                                                'drcove.embedding.default.links.document_weights': ( 'embedding/default/links.html#document_weights',
+                                                                                                     'drcove/embedding/default/links.py'),
                                                 'drcove.embedding.default.links.find_links': ( 'embedding/default/links.html#find_links',
                                                                                                'drcove/embedding/default/links.py'),
                                                 'drcove.embedding.default.links.retrofit': ( 'embedding/default/links.html#retrofit',

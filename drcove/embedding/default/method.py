@@ -11,6 +11,7 @@ import numpy as np
 from . import links, passages, refine, terms
 from ..settings import Settings
 from ..steps import Reading, Steps
+from ...knowledge.evidence import Evidence
 from ...vectors.lookup import Entries
 from ...vectors.queries import unit
 
@@ -52,7 +53,12 @@ def trained_vectors(
         table = passages.passage_table(unit(X), a)
         losses = steps.train_passages(table, reading)
         X, a = passages.vectors_and_weights(table)
-    if s.pull and (stated := links.triplet_weights(reading.triplets())):
-        found = links.find_links(stated, Entries(reading.entries.words))
-        X = links.retrofit(unit(X), a, found, 2 * s.pull)
+    if s.pull:
+        entries, pairs = Entries(reading.entries.words), links.triplet_weights(reading.triplets())
+        if reading.index.concepts:
+            evidence = Evidence(reading.index, reading.triplets(), entries, unit(X) * a[:, None])
+            for pair, c in links.document_weights(evidence).items():
+                pairs[pair] = pairs.get(pair, 0) + c
+        if pairs:
+            X = links.retrofit(unit(X), a, links.find_links(pairs, entries), 1.5 * s.pull)
     return X, a, losses
