@@ -54,6 +54,18 @@ def gsc(split: str) -> tuple[Texts, set[tuple[str, str]]]:
     return [(each["id"], each["text"]) for each in records], gold
 
 
+def missed_inside(split: str, missed: set[tuple[str, str]]) -> int:
+    """How many of the `missed` pairs are annotated inside a longer name that was found."""
+    lines = data_file(f"mentions/gsc-plus-{split}.jsonl").read_text("utf-8").splitlines()
+    moved, inside = current_ids(), set()
+    for each in map(json.loads, lines):
+        found = [m for own in drcove.tag(each["text"]).every.values() for m in own]
+        for start, end, id in each["mentions"]:
+            if any(m.start <= start and end <= m.end and m[:2] != (start, end) for m in found):
+                inside.add((each["id"], moved.get(id, id)))
+    return len(missed & inside)
+
+
 def pubtator(path: Path) -> tuple[Texts, list[list[str]]]:
     """The texts of a PubTator file, and the cells of each annotated mention."""
     with open_text(path) as file:
@@ -107,7 +119,9 @@ def quality(split: str, peer: str | None) -> dict[str, dict[str, float]]:
     half, ncbi, cdr = SETS[split]
     texts, gold = gsc(half)
     table = drcove.mentions(texts, type="symptom").query("concept != ''")
-    found = {"GSC+: drcove": scores(set(zip(table.document, table.concept, strict=True)), gold)}
+    pairs = set(zip(table.document, table.concept, strict=True))
+    missed = {"missed": len(gold - pairs), "missed inside": missed_inside(half, gold - pairs)}
+    found = {"GSC+: drcove": scores(pairs, gold) | missed}
     found["GSC+: exact names"] = scores(exact_names(texts), gold)
     if peer:
         found["GSC+: FastHPOCR"] = scores(fast_hpo_cr(peer)(texts), gold)

@@ -93,7 +93,7 @@ def gene_entries(rows: Iterable[Row]) -> Iterator[Entry]:
                 yield Entry(each, Kind(0), symbol, id, "gene", is_ambiguous=is_symbol)
 
 # %% ../../nbs/concepts/03_builtin.ipynb #86c73faa
-_COMPOUND = re.compile(r",| (and|or|due|caused|secondary|with|without|associated|during) ")
+_COMPOUND = re.compile(r" (and|or|due|caused|secondary|with|without|associated|during) ")
 _SHORT = re.compile(r"\S*([A-Z][A-Z\d]|[a-z\d][A-Z]|\b[A-Z]-[A-Z])\S*|\S{1,2}")
 _LISTS = {"diseases": Kind.DISEASE, "conditions": Kind.EITHER, "symptoms": Kind.SYMPTOM}
 

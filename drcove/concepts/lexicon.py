@@ -90,7 +90,7 @@ _UNCLEAR = re.compile(r"\b([aA]|[A-Z]{2,}(?<![IV])|(?i:left|right|(bi|uni)latera
 def _ways(entry: Entry) -> list[Sequence[str]]:
     """An entry's keys, its keys with punctuation, its bag and its symbol. Any may be empty."""
     keys, spelling = _keys(entry), entry.spelling
-    is_inverted = entry.id.startswith("MONDO:") and "," in spelling  # as in "ataxia, cerebellar"
+    is_inverted = entry.id.startswith(("HP:", "MONDO:")) and "," in spelling  # "ataxia, mild"
     chunks = spelling.split() if keys and not is_inverted else []
     marked = [key for chunk in chunks for key in keys_of(chunk)]
     varies = keys and entry.type not in ("drug", "gene") and not _UNCLEAR.search(spelling)
