@@ -22,7 +22,7 @@ from .formats import read_vectors, write_vectors
 from .lookup import Entries, is_modifier, parts, rows_of
 from .queries import Table, Terms, nearest, nearest_each, query_of, unit, vector_of
 from .stored import Facts, load_stored
-from .texts import Counting, embed
+from .texts import Counting, embed, embed_counts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -251,7 +251,11 @@ class WordVectors:
         --------
         >>> rows = vectors.embed(["Cholera in a port", "Dengue in a town"])
         """
-        return embed(self._table, self._counting, texts)
+        return embed(self._table, self.counting, texts)
+
+    def embed_counts(self, counts: Any) -> np.ndarray:
+        """What `embed` gives, for texts that `counting` has already counted."""
+        return embed_counts(self._table, self.counting, counts)
 
     def align(self, old: "WordVectors") -> "WordVectors":
         """These vectors, turned onto the axes of `old`.
@@ -299,7 +303,8 @@ class WordVectors:
         return unit(self.vectors)
 
     @cached_property
-    def _counting(self) -> Counting:
+    def counting(self) -> Counting:
+        """Called with a list of texts, it gives their sparse counts: texts × entries."""
         return Counting(self.entries)
 
     def rows(self, term: str) -> list[int]:
