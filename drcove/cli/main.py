@@ -24,7 +24,7 @@ from ..core.errors import InputError
 from ..core.progress import remark
 
 # %% ../../nbs/cli/00_main.ipynb #d783bc99
-_GROUPS = ["train", "vectors", "mentions", "knowledge", "relations", "fetch", "pubmed"]
+_GROUPS = ["train", "vectors", "mentions", "knowledge", "search", "relations", "fetch", "pubmed"]
 
 
 class _Parser(argparse.ArgumentParser):

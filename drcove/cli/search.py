@@ -7,6 +7,7 @@ __all__ = ['read_labels', 'add_commands']
 
 # %% ../../nbs/cli/07_search.ipynb #90c06f6e
 import argparse
+import re
 from pathlib import Path
 
 from .arguments import add_force
@@ -57,7 +58,7 @@ def _search(args: argparse.Namespace) -> None:
             show("\t".join(" ".join(cell.split()) for cell in row))
         return
     unread = [(id, "", *rest) for id, *rest in rows]
-    titles = (collection.index.title(collection.numbers[id]) for id in labels)
+    titles = (collection.index.title(collection.index.numbers[id]) for id in labels)
     judged = [
         (id, int(labels[id]), title, "", "") for id, title in zip(labels, titles, strict=True)
     ]

@@ -16,14 +16,15 @@ from ..concepts.lexicon import Lexicon, load_lexicon
 from ..core.errors import InputError
 from ..core.markup import html_table
 from ..core.progress import remark
+from ..corpus.names import plain_name
 from .default.prior import add_prior, open_prior, prior_name
 from .recipe import Learned
 from .settings import PRESETS, Resources, Settings
+from ..knowledge.evidence import Evidence
 from ..knowledge.index import Index
 from ..knowledge.repository import Repository, read_triplets
-from ..corpus.names import plain_name
-from ..knowledge.evidence import Evidence
 from ..queries.hypotheses import hypotheses
+from ..queries.matching import Collection
 from ..queries.related import related
 from ..vectors.queries import unit
 from ..vectors.word_vectors import WordVectors
@@ -118,6 +119,10 @@ class Fitted:
         if through:
             return hypotheses(self.evidence, listed[0], type, through, topn)
         return related(self.evidence, listed, type, topn, plain_name(relation or ""))
+
+    @cached_property
+    def collection(self) -> Collection:
+        return Collection(self.index, self.vectors, self.lexicon)
 
     def __repr__(self) -> str:
         words, terms = len(self.learned.W), len(self.learned.vocabulary) - len(self.learned.W)

@@ -25,6 +25,7 @@ from ..knowledge.repository import Repository
 from ..knowledge.table import TABLE_COLUMNS, table_rows
 from ..knowledge.triplets import named
 from ..queries.explain import Explanation, explanation
+from ..queries.search import search
 from ..vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -186,6 +187,37 @@ class DRCoVe(TransformerMixin, Estimator):
 
         columns = named(TABLE_COLUMNS, self.triplets.ends)
         return pd.DataFrame(table_rows(self._fitted.evidence), columns=columns)
+
+    def search(
+        self,
+        query: str = "",
+        topn: int | None = 10,
+        *,
+        like: Iterable[str | int] = (),
+        unlike: Iterable[str | int] = (),
+    ) -> "pd.DataFrame":
+        """The documents of the corpus that best fit a query, some judged documents, or both.
+
+        Parameters
+        ----------
+        query
+            Words, a question or a sentence. A concept is found under any of its names.
+        topn : default 10
+            How many documents to give. None ranks them all.
+        like, unlike
+            The ids of documents judged relevant and irrelevant. They are left out of the result.
+
+        Returns
+        -------
+        A table, best first, of `id`, `title`, `score` and the `sentence` that fits best.
+        It is empty if nothing in the corpus is like the query.
+
+        Examples
+        --------
+        >>> model.search("heart attack in young women")
+        >>> model.search(like=["101", "102"], unlike=["103"])
+        """
+        return search(self._fitted.collection, query, topn, like, unlike)
 
     def explain(self, first: str, second: str) -> Explanation:
         """Why two words or terms are close.

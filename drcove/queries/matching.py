@@ -9,7 +9,8 @@ __all__ = ['COMMON', 'Match', 'NEIGHBOURS', 'UNRELATED', 'K1', 'B', 'Collection'
 # %% ../../nbs/queries/10_matching.ipynb #bed60043
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -52,11 +53,6 @@ class Collection:
         return features, nearest_documents(self.documents)
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        """The document that has each id."""
-        return {self.index.ids[number]: number for number in range(len(self.index.ids))}
-
-    @cached_property
     def stems(self) -> dict[str, list[int]]:
         """The rows of the words and terms that hold each stem."""
         rows = defaultdict(list)
@@ -81,16 +77,21 @@ class Collection:
         return WordVectors([self.vectors.words[r] for r in rows], unit(self.vectors.vectors[rows]))
 
 
+@lru_cache(maxsize=1 << 18)
+def _stems(word: str) -> list[str]:
+    return bag(word) or tokenize(word)
+
+
 def stems_in(text: str) -> list[str]:
     """The distinct stems of `text`, with the words that a name could do without, such as left."""
-    return list(dict.fromkeys(s for word in text.split() for s in bag(word) or tokenize(word)))
+    return list(dict.fromkeys(chain.from_iterable(map(_stems, text.split()))))
 
 # %% ../../nbs/queries/10_matching.ipynb #a41131fb
-Match = tuple[str, np.ndarray]  # some words of the query, and their count in each document
+Match = tuple[str, np.ndarray]  # some words of the query, and where they are found
 
 
 def synonym_matches(collection: Collection, query: str) -> list[Match]:
-    """The counts of the concepts that `query` names."""
+    """The numbers of the sentences that mention each concept of `query`."""
     index, matches = collection.index, []
     if not index.concepts:
         return []
@@ -100,9 +101,8 @@ def synonym_matches(collection: Collection, query: str) -> list[Match]:
         types = (lexicon.concept(name) or Concept(name)).types
         sides = filter(None, (lexicon.concept(name, type) for type in types))
         rows = [row for each in sides for row in collection.concepts.get(each.id or each.name, [])]
-        documents = index.document_of(np.unique(index.mentions[rows].indices))
-        counts = np.bincount(documents, minlength=len(index.lengths))
-        matches.append((query[mention.start : mention.end], counts))
+        sentences = np.unique(index.mentions[rows].indices)
+        matches.append((query[mention.start : mention.end], sentences))
     return matches
 
 # %% ../../nbs/queries/10_matching.ipynb #80e2f495
@@ -117,16 +117,16 @@ def largest_counts(index: Index, rows: list[int], shares: np.ndarray | float = 1
     return largest
 
 
-def neighbour_matches(collection: Collection, entries: dict[str, np.ndarray]) -> list[Match]:
-    """The counts that the neighbours of `entries`, with their unit vectors, give them."""
-    common, matches = collection.common, []
-    asked = np.array([*entries.values()], np.float32).reshape(-1, common.vector_size)
+def neighbour_matches(collection: Collection, entries: list[int]) -> list[Match]:
+    """For the entries in these rows, the count that their neighbours give each document."""
+    common, vectors, matches = collection.common, collection.vectors, []
+    asked = unit(vectors.vectors[entries])
     for entry, cosines in zip(entries, asked @ common.vectors.T, strict=True):
         near = np.argpartition(-cosines, min(NEIGHBOURS, len(common) - 1))[:NEIGHBOURS]
         near = near[cosines[near] > UNRELATED]
         shares = ((cosines[near] - UNRELATED) / (1 - UNRELATED)) ** 2
-        rows = [collection.vectors.key_to_index[common.words[row]] for row in near]
-        matches.append((entry, largest_counts(collection.index, rows, shares)))
+        rows = [vectors.key_to_index[common.words[row]] for row in near]
+        matches.append((vectors.words[entry], largest_counts(collection.index, rows, shares)))
     return matches
 
 # %% ../../nbs/queries/10_matching.ipynb #d5b8a6dc
@@ -140,6 +140,7 @@ def bm25(
     index, idf = collection.index, {}
     half = (K1 * (1 - B + B * index.lengths / index.lengths.mean())).astype(np.float32)
     scores = np.zeros_like(half)
+    named = [(w, np.bincount(index.document_of(own), minlength=len(half))) for w, own in synonyms]
 
     def raised(n: np.ndarray, stem: str, matches: list[Match]) -> np.ndarray:
         for words, counts in matches:
@@ -148,7 +149,7 @@ def bm25(
         return n
 
     for stem in stems_in(" ".join([*tokenize(query), *(words for words, _ in neighbours)])):
-        n = raised(largest_counts(index, collection.stems.get(stem, [])), stem, synonyms)
+        n = raised(largest_counts(index, collection.stems.get(stem, [])), stem, named)
         held = np.count_nonzero(n)
         idf[stem] = float(np.log1p((len(n) - held + 0.5) / (held + 0.5)))
         n = raised(n, stem, neighbours)
