@@ -2,7 +2,7 @@
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
-from sklearn.utils.class_weight import compute_sample_weight
 
 from benchmarks.common import RESULTS, bench_corpus, bench_file, save_json
 from drcove.corpus.documents import Document
@@ -120,25 +119,27 @@ def _ours(collection: Collection, ids: np.ndarray, read: np.ndarray, y: np.ndarr
     return rank(collection, "", ids[read[y]], ids[read[~y]]).scores
 
 
-def _peer(model: Any, X: Any, read: np.ndarray, y: np.ndarray) -> np.ndarray:
-    model.fit(X[read], y, sample_weight=compute_sample_weight("balanced", y))
+def _peer(model: Any, X: Any, ratio: float, read: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """`ratio` is the weight of all included records over that of all excluded ones."""
+    weights = np.where(y, ratio / y.sum(), 1 / (~y).sum())
+    model.fit(X[read], y, sample_weight=weights / weights.mean())
     if isinstance(model, MultinomialNB):
         return model.predict_joint_log_proba(X) @ [-1, 1]
     return model.decision_function(X)
 
 
-def screening(halves: Sequence[str] = tuple(REVIEWS)) -> None:
+def screening() -> None:
     rows = []
-    for half, review in ((half, review) for half in halves for review in REVIEWS[half]):
+    for half, review in [(name, each) for name, own in REVIEWS.items() for each in own]:
         table, documents = read_papers(f"screening/{review}")
         texts, included = [each.text for each in documents], table["included"].to_numpy(bool)
         words = TfidfVectorizer(stop_words="english").fit_transform(texts)
-        pairs = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(texts)
+        bigrams = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, max_df=0.95)
+        pairs = bigrams.fit_transform(texts)
         rankers = {
             "drcove": partial(_ours, fitted(documents)[1], table["id"].to_numpy()),
-            "naive Bayes": partial(_peer, MultinomialNB(alpha=3.822), words),
-            "SVM": partial(_peer, LinearSVC(random_state=0), words),
-            "SVM, bigrams": partial(_peer, LinearSVC(C=0.11, random_state=0), pairs),
+            "naive Bayes": partial(_peer, MultinomialNB(alpha=3.822), words, 1.2),
+            "SVM": partial(_peer, LinearSVC(C=0.11, random_state=0), pairs, 9.8),
         }
         row = {"review": review, "half": half, "records": len(table), "included": included.sum()}
         for name, ranker in rankers.items():

@@ -18,6 +18,7 @@ from scipy.sparse import csr_array
 from ..concepts.lexicon import Concept, Lexicon, default_lexicon
 from ..concepts.mentions import tag
 from ..concepts.stems import bag
+from ..corpus.scanner import spans
 from ..corpus.tokens import tokenize
 from ..knowledge.index import Index
 from .screening import document_features, nearest_documents
@@ -106,14 +107,16 @@ def synonym_matches(collection: Collection, query: str) -> list[Match]:
     return matches
 
 # %% ../../nbs/queries/10_matching.ipynb #80e2f495
-NEIGHBOURS, UNRELATED = 10, 0.3
+NEIGHBOURS, UNRELATED = 10, 0.4
 
 
 def largest_counts(index: Index, rows: list[int], shares: np.ndarray | float = 1) -> np.ndarray:
     """For each document, the largest count among `rows`, each times its share."""
-    postings, largest = index.counts[rows], np.zeros(len(index.lengths), np.float32)
-    each = np.full(len(rows), shares, np.float32).repeat(np.diff(postings.indptr))
-    np.maximum.at(largest, postings.indices, each * postings.data)
+    counts, largest = index.counts, np.zeros(len(index.lengths), np.float32)
+    starts, ends = counts.indptr[:-1][rows], counts.indptr[1:][rows]
+    cells = spans(starts, ends - starts)
+    each = np.full(len(rows), shares, np.float32).repeat(ends - starts)
+    np.maximum.at(largest, counts.indices[cells], each * counts.data[cells])
     return largest
 
 

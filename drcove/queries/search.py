@@ -39,9 +39,8 @@ def respelled(collection: Collection, query: str, synonyms: list[Match]) -> str:
             continue
         choices = collection.common.words if len(word) > 5 else []
         close = process.extractOne(word, choices, scorer=fuzz.ratio, score_cutoff=85)
-        remark(
-            f"No document has {word!r}, so {f'{close[0]!r} stands in' if close else 'it is left out'}."
-        )
+        outcome = f"{close[0]!r} stands in" if close else "it is left out"
+        remark(f"No document has {word!r}, so {outcome}.")
         query += f". {close[0]}" if close else ""
     return query
 
@@ -85,15 +84,21 @@ def best_sentence(collection: Collection, document: int, ranking: Ranking) -> st
     numbered = zip(index.sentence_numbers(document), index.sentences(document), strict=True)
     sentences = {number: text for number, text in numbered if text not in title}
 
-    def fit(number: int) -> float:
+    def share(number: int) -> float:
         named = [words for words, own in ranking.synonyms if number in own]
-        held = sum(idf.get(stem, 0) for stem in stems_in(" ".join([sentences[number], *named])))
+        stems = stems_in(" ".join([sentences[number], *named]))
+        return sum(idf[stem] for stem in stems if stem in idf) / (sum(idf.values()) or 1)
+
+    def cosine(number: int) -> float:
         words = map(vectors.key_to_index.get, tokenize(sentences[number]))
         rows = np.array([row for row in words if row is not None], int)
         vector = (vectors.weights[rows] * vectors.scales[rows]) @ vectors.vectors[rows]
-        return held / (sum(idf.values()) or 1) + unit(vector) @ ranking.direction
+        return unit(vector) @ ranking.direction
 
-    return sentences[max(sentences, key=fit)] if sentences else title
+    shares = {number: share(number) for number in sentences}
+    most = max(shares.values(), default=0)
+    leaders = [number for number in shares if shares[number] >= 0.8 * most]
+    return sentences[max(leaders, key=cosine)] if leaders else title
 
 # %% ../../nbs/queries/11_search.ipynb #61af9a74
 def _numbers(collection: Collection, ids: Any) -> list[int]:
