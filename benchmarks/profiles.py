@@ -101,7 +101,7 @@ def measured(model: DRCoVe, name: str) -> pd.DataFrame:
     """The features and counts of each symptom of the corpus for a disease, by its HPO id."""
     evidence = model._fitted.evidence
     rows = rows_named(evidence, name)
-    q = ask(evidence, name, rows, wanted := candidates(evidence, [rows], "symptom"), "")
+    q = ask(evidence, name, rows, wanted := candidates(evidence, [rows], "symptom"))
     table = pd.DataFrame(ranking.features(evidence, q.subjects, q.i, q.j), dtype=float)
     table.index = pd.Index([evidence.concepts.listed[row].id for row in wanted])
     about, D_c = q.scored.papers_about, evidence.own.documents.sum(axis=1)[wanted]

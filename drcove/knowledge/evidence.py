@@ -137,14 +137,11 @@ def own_traces(index: Index, entries: Entries, concepts: Concepts) -> Traces:
     return Traces(*(ones(pick @ vstack(each, format="csr")) for each in both))
 
 # %% ../../nbs/knowledge/16_evidence.ipynb #8cd7f34b
-def attested(statements: Statements, rows: Iterable[int], size: int, relation: str) -> csr_array:
-    """`rows` × all concepts: the attestation by one `relation`, or by any if that is ""."""
+def attested(statements: Statements, rows: Iterable[int], size: int) -> csr_array:
+    """`rows` × all `size` concepts: the attestation of each pair, by any relation."""
     said = [
-        {
-            other: sum(attestation(own[name]) for name in own if relation in ("", name.lower()))
-            for other, own in statements.get(row, {}).items()
-        }
-        for row in rows
+        {j: sum(map(attestation, own.values())) for j, own in statements.get(i, {}).items()}
+        for i in rows
     ]
     matrix = rows_matrix([list(own) for own in said], size)
     matrix.data[:] = [value for own in said for value in own.values()]
@@ -198,7 +195,7 @@ class Evidence:
         self.all = Subjects(
             Traces(*(ones(self.broader.T.tocsr() @ each) for each in self.own)),
             self.embed([concept.names for concept in listed]),
-            self.stated(range(len(listed))),
+            attested(self.statements, range(len(listed)), len(listed)) @ self.broader,
             self.types == "disease",
         )
 
@@ -207,10 +204,6 @@ class Evidence:
         found = ((parts(self.entries, name) for name in own) for own in names)
         rows = [[row for known, missing in own if not missing for row in known] for own in found]
         return unit(rows_matrix(rows, len(self.weighted)) @ self.weighted)
-
-    def stated(self, rows: Iterable[int], relation: str = "") -> csr_array:
-        """`rows` × all concepts: the attestation by one `relation`, or by any."""
-        return attested(self.statements, rows, len(self.types), relation) @ self.broader
 
     @cached_property
     def crowding(self) -> np.ndarray:

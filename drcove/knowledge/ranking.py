@@ -4,17 +4,18 @@
 
 # %% auto #0
 __all__ = ['BACKGROUND', 'WEIGHTS', 'BELOW_NARROWER', 'BELOW_BROADER', 'shared', 'features', 'cosines', 'Scored', 'score_pairs',
-           'demoted', 'definitions', 'all_pairs']
+           'for_relation', 'demoted', 'definitions', 'all_pairs']
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #0a548392
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from ..core.data import read_data
 from .evidence import Evidence, Subjects, attested
+from .pairs import attestation, inverse
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #48f7a624
 def shared(A: csr_array, B: csr_array, i: np.ndarray, j: np.ndarray) -> np.ndarray:
@@ -53,7 +54,7 @@ def features(
         "cosine": cosines(subjects.vectors, evidence.all.vectors, i, j),
         "frequency": np.log1p(np.diff(own.documents.indptr)[j] / thousands),
         "papers": np.log1p(counted(q.about, own.documents)),
-        "about both": np.log1p(shared(q.about, c.about, i, j)),
+        "about the other": np.log1p(shared(q.documents, c.about, i, j)),
         "depth": np.log1p(evidence.depths[j]),
         "is a disease": evidence.is_also_disease[j],
         "stated of others": np.log1p(of_others / thousands),
@@ -104,8 +105,18 @@ def score_pairs(evidence: Evidence, subjects: Subjects, i: np.ndarray, j: np.nda
     score = np.where(is_finding, findings, general)
     return Scored(score, x["cosine"], *counts, np.diff(q.about.indptr)[i])
 
+# %% ../../nbs/knowledge/17_ranking.ipynb #4d06aa6e
+def for_relation(evidence: Evidence, scored: Scored, i: int, j: int, relation: str) -> Scored:
+    """One pair's `scored`, for one of the relations that lead from concept `i` to concept `j`."""
+    usual = evidence.triplets.relations[""]
+    said = evidence.statements.get(i, {}).get(j, {})
+    if relation not in said or relation in (usual, inverse(usual)):
+        return scored
+    share = attestation(said[relation]) / max(1, sum(map(attestation, said.values())))
+    return scored._replace(score=logit(scored.confidence * max(share, 1e-6)))
+
 # %% ../../nbs/knowledge/17_ranking.ipynb #02693e91
-BELOW_NARROWER, BELOW_BROADER = 1.0, 0.5
+BELOW_NARROWER, BELOW_BROADER = 1.5, 1.0  # chosen on the development diseases
 
 
 def demoted(evidence: Evidence, rows: np.ndarray, score: np.ndarray) -> np.ndarray:
@@ -127,9 +138,7 @@ def all_pairs(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, Scored]:
     """The rows of the two concepts of each disease and symptom that are found together."""
     first, second = (np.flatnonzero(evidence.types == end) for end in evidence.triplets.ends)
     met = evidence.all.traces.about[first] @ evidence.own.documents[second].T
-    i, j = (
-        met + attested(evidence.statements, first, len(evidence.types), "")[:, second]
-    ).nonzero()
+    i, j = (met + attested(evidence.statements, first, len(evidence.types))[:, second]).nonzero()
     size, i, j = len(evidence.types), first[i], second[j]
     same = [row * size + each for row in first for each in definitions(evidence, row)]
     kept = ~np.isin(i * size + j, same)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from .evidence import Evidence, Subjects
 from .pairs import PAIR_COLUMNS, by_document, summary
-from .ranking import Scored, all_pairs, definitions, score_pairs
+from .ranking import Scored, all_pairs, definitions, for_relation, score_pairs
 from .triplets import Triplet
 
 # %% ../../nbs/knowledge/18_table.ipynb #6b32179b
@@ -68,13 +68,16 @@ def likely_pairs(evidence: Evidence) -> list[Pair]:
     said = [(*rows, relation, own) for rows, relation, own in evidence.said]
     known = {rows for rows, *_ in evidence.said}
     first, second, scored = all_pairs(evidence)
-    likely = scored.confidence >= LEAST_CONFIDENCE
+    likely = (scored.confidence >= LEAST_CONFIDENCE) & (scored.together > 0)
     rest = zip(first[likely].tolist(), second[likely].tolist(), strict=True)
     found = [each for each in said if each[1] not in definitions(evidence, each[0])]
     found += [(*rows, "", []) for rows in rest if rows not in known]
     scored = score_pairs(evidence, evidence.all, *(np.array([f[n] for f in found]) for n in (0, 1)))
-    order = np.argsort(-scored.score, kind="stable")
-    return [Pair(evidence.all, *found[n][:2], scored.at(n), *found[n][2:]) for n in order]
+    pairs = (
+        Pair(evidence.all, i, j, for_relation(evidence, scored.at(n), i, j, name), name, own)
+        for n, (i, j, name, own) in enumerate(found)
+    )
+    return sorted(pairs, key=lambda pair: -pair.scored.score)
 
 
 def table_rows(evidence: Evidence) -> Iterator[list[Any]]:

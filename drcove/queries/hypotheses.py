@@ -41,7 +41,7 @@ def hypotheses(
         evidence.index.require()
     rows, listed = rows_named(evidence, term), evidence.concepts.listed
     middle = candidates(evidence, [rows], through)
-    q = ask(evidence, term, rows, middle, "")
+    q = ask(evidence, term, rows, middle)
     first = q.scored.confidence * (q.scored.together + q.subjects.stated[q.i, q.j] > 0)
     best = np.argsort(-first, kind="stable")[:BRIDGES]
     own = q.subjects.traces.documents[[max(q.row, 0)]].sum(axis=0)

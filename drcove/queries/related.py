@@ -7,9 +7,10 @@ __all__ = ['COLUMNS', 'rows_named', 'phrase_subject', 'of_type', 'Question', 'as
 
 # %% ../../nbs/queries/01_related.ipynb #936a30b0
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,9 +19,9 @@ from ..concepts.lexicon import default_lexicon
 from ..core.errors import InputError
 from ..corpus.names import plain_name
 from ..corpus.tokens import STOP_WORDS, normalize
-from ..knowledge.evidence import Evidence, Subjects, Traces, ones, word_traces
+from ..knowledge.evidence import Evidence, Subjects, ones, word_traces
 from ..knowledge.pairs import inverse
-from ..knowledge.ranking import Scored, definitions, demoted, score_pairs
+from ..knowledge.ranking import Scored, definitions, demoted, for_relation, score_pairs
 from ..knowledge.table import Pair, describe
 from ..vectors.lookup import parts, rows_of
 from ..vectors.queries import rows_matrix
@@ -32,8 +33,8 @@ if TYPE_CHECKING:
 def rows_named(evidence: Evidence, name: str) -> list[int]:
     """The concepts of the corpus that `name` stands for, one of each type."""
     lexicon, concepts = evidence.lexicon or default_lexicon(), evidence.concepts
-    is_word = name in STOP_WORDS or name in evidence.entries.key_to_index
-    name = name if is_word or lexicon.concept(name) else name.upper()  # as "als" for "ALS"
+    if name not in STOP_WORDS and not lexicon.concept(name):
+        name = name.upper()  # as "als" for "ALS"
     known = lexicon.concept(name)
     sides = [lexicon.concept(name, type) or known for type in known.types] if known else []
     rows = [row for side in sides for row in concepts.named(side.name, side.id)]
@@ -53,7 +54,8 @@ def phrase_subject(evidence: Evidence, phrase: str) -> Subjects:
         traces = traces._replace(about=ones(traces.about * documents), documents=documents)
     vectors = evidence.embed([[phrase]])
     if not traces.documents.nnz and not vectors.any():
-        rows_of(evidence.entries, phrase)  # raises, with suggestions, if a word is unknown
+        if not (evidence.lexicon or default_lexicon()).concept(phrase):
+            rows_of(evidence.entries, phrase)  # raises, with suggestions, if a word is unknown
         raise InputError(f"No document mentions {phrase!r}. Try a shorter or another name.")
     return Subjects(traces, vectors, csr_array((1, len(evidence.types))), np.ones(1, bool))
 
@@ -98,9 +100,7 @@ class Question(NamedTuple):
     scored: Scored
 
 
-def ask(
-    evidence: Evidence, term: str, rows: list[int], wanted: np.ndarray, relation: str
-) -> Question:
+def ask(evidence: Evidence, term: str, rows: list[int], wanted: np.ndarray) -> Question:
     """Score the `wanted` concepts for a term, which stands for these `rows`."""
     first, second = evidence.triplets.ends
     is_backward = bool(len(wanted)) and bool((evidence.types[wanted] == first).all())
@@ -110,13 +110,6 @@ def ask(
     subjects, i, j = evidence.all, np.full(len(wanted), row), wanted
     if row < 0:
         subjects, i = phrase_subject(evidence, term), 0 * i
-    elif relation:
-        own = Traces(*(each[[row]] for each in subjects.traces))
-        is_disease = subjects.is_disease[[row]]
-        subjects = Subjects(
-            own, subjects.vectors[[row]], evidence.stated([row], relation), is_disease
-        )
-        i = 0 * i
     elif is_backward and evidence.types[row] == second:
         i, j = j, i
     return Question(term, row, subjects, i, j, score_pairs(evidence, subjects, i, j))
@@ -127,21 +120,28 @@ COLUMNS += ["relation", "concept", "type", "confidence", "papers", "papers_about
 COLUMNS += ["inferred", "document", "title"]
 
 
-def _answer(
+def _answers(
     evidence: Evidence, asked: Sequence[Question], n: int, row: int, relation: str
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[tuple[Pair, float, str]]:
+    """For each relation to candidate `n`: its pair, its loss of score, and its terms."""
     said = {q.term: evidence.statements.get(q.row, {}).get(row, {}) for q in asked}
     names = [
-        name for name in dict.fromkeys(chain(*said.values())) if relation in ("", name.lower())
+        each for each in dict.fromkeys(chain(*said.values())) if relation in ("", each.lower())
     ]
-    each = Scored(*map(np.array, zip(*(q.scored.at(n) for q in asked), strict=True)))
-    scored = Scored(each.score.mean(), each.cosine.mean(), *(count.min() for count in each[2:]))
-    concept, q = evidence.concepts.listed[row], asked[each.score.argmax()]
     for name in names or [""]:
+        each = [for_relation(evidence, q.scored.at(n), q.row, row, name) for q in asked]
+        scores, cosines, *counts = map(np.array, zip(*each, strict=True))
+        scored, q = (
+            Scored(scores.mean(), cosines.mean(), *map(np.min, counts)),
+            asked[scores.argmax()],
+        )
         own = {term: triplets[name] for term, triplets in said.items() if name in triplets}
         pair = Pair(q.subjects, q.i[n], q.j[n], scored, name, [*chain(*own.values())])
-        found = {"term": concept.term, "concept": concept.id, "type": concept.type}
-        yield describe(evidence, pair) | found | {"stated_for": "; ".join(own)}
+        yield (
+            pair,
+            sum(q.scored.score[n] for q in asked) / len(asked) - scored.score,
+            "; ".join(own),
+        )
 
 
 def _best_first(evidence: Evidence, wanted: np.ndarray, score: np.ndarray) -> Iterator[int]:
@@ -176,11 +176,17 @@ def related(
 
     named = [rows_named(evidence, term) for term in terms]
     wanted = candidates(evidence, named, type, relation)
-    asked = [ask(evidence, *each, wanted, relation) for each in zip(terms, named, strict=True)]
+    asked = [ask(evidence, *each, wanted) for each in zip(terms, named, strict=True)]
     score = demoted(evidence, wanted, np.mean([q.scored.score for q in asked], axis=0))
-    rows = (
-        row | {"score": score[n]}
-        for n in _best_first(evidence, wanted, score)
-        for row in _answer(evidence, asked, n, wanted[n], relation)
-    )
-    return pd.DataFrame(islice(rows, topn), columns=COLUMNS)
+    best: list[tuple[float, int, Pair, str]] = []
+    for n in _best_first(evidence, wanted, score):
+        if len(best) >= topn and best[topn - 1][0] >= score[n]:  # a relation only lowers a score
+            break
+        for pair, loss, stating in _answers(evidence, asked, n, wanted[n], relation):
+            insort(best, (score[n] - loss, wanted[n], pair, stating), key=lambda row: -row[0])
+    rows = []
+    for own, row, pair, stating in best[:topn]:
+        concept = evidence.concepts.listed[row]
+        found = {"term": concept.term, "concept": concept.id, "type": concept.type}
+        rows.append(describe(evidence, pair) | found | {"score": own, "stated_for": stating})
+    return pd.DataFrame(rows, columns=COLUMNS)

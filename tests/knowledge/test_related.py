@@ -120,6 +120,16 @@ def test_treating_and_causing_are_kept_apart_from_either_side(model):
     assert table(model, "Marfan syndrome", "gene").index[0] == "FBN1"
 
 
+def test_a_relation_that_one_paper_in_ten_states_gets_a_tenth_of_the_confidence():
+    said = [Triplet("aspirin", "treats", "fever", str(n), **DRUG) for n in range(9)]
+    said.append(Triplet("aspirin", "causes", "fever", "9", **DRUG))
+    model = DRCoVe(dim=2, min_count=1, backend="plain", triplets=Repository(said))
+    treats, causes = model.fit([["aspirin", "fever"], ["a", "b"]]).related("aspirin").confidence
+    assert treats == pytest.approx(9 * causes)
+    assert model.related("aspirin", relation="causes").confidence.tolist() == [causes]
+    assert model.pairs().confidence.tolist() == pytest.approx([treats, causes])
+
+
 def test_a_hypothesis_is_never_mentioned_with_the_term_and_names_its_bridges(model):
     found = table(model, "Marfan syndrome", "drug", through="gene")
     assert found[["evidence", "bridges"]].to_dict("index") == {
