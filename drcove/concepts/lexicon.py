@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pooch
+from more_itertools import unique_everseen
 from xxhash import xxh3_128
 
 from .builtin import default_entries
@@ -87,6 +88,12 @@ def _expanded(entries: Iterable[Entry]) -> Iterator[Entry]:
 _UNCLEAR = re.compile(r"\b([aA]|[A-Z]{2,}(?<![IV])|(?i:left|right|(bi|uni)lateral))\b")
 
 
+def _identity(entry: Entry) -> tuple[Any, ...]:
+    """Ontologies list a name again in other letter case or as a plural, which adds nothing."""
+    is_plain = entry.spelling.replace(" ", "").isalnum() and not _is_symbol(entry)
+    return name_key(entry.spelling) if is_plain else entry.spelling, *entry[1:5]
+
+
 def _ways(entry: Entry) -> list[Sequence[str]]:
     """An entry's keys, its keys with punctuation, its bag and its symbol. Any may be empty."""
     keys, spelling = _keys(entry), entry.spelling
@@ -100,6 +107,9 @@ def _ways(entry: Entry) -> list[Sequence[str]]:
     return [keys, marked * (marked != keys), stems * is_apt, symbol]
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #d50ca20b
+_KINDS = {str(value): Kind(value) for value in range(4)}
+
+
 class Entries(Sequence[Entry]):
     """A list of entries that is quick to save and to load."""
 
@@ -115,9 +125,9 @@ class Entries(Sequence[Entry]):
         return len(self._ends) - 1
 
     def __getitem__(self, n: Any) -> Any:
-        line = self._text[self._ends[n] : self._ends[n + 1]].decode()
+        line = self._text[self._ends.item(n) : self._ends.item(n + 1)].decode()
         spelling, kind, name, id, type, parents, mark = line.split("\t")
-        return Entry(spelling, Kind(int(kind)), name, id, type, parents, bool(mark))
+        return Entry(spelling, _KINDS[kind], name, id, type, parents, bool(mark))
 
 # %% ../../nbs/concepts/04_lexicon.ipynb #d9ca909b
 def _types(entries: Iterable[Entry]) -> tuple[str, ...]:
@@ -202,7 +212,7 @@ class Lexicon:
         base: "Lexicon | None" = None,
         roles: dict[str, Kind] | None = None,
     ) -> None:
-        own = list(dict.fromkeys(_expanded(starmap(Entry, entries))))
+        own = list(unique_everseen(_expanded(starmap(Entry, entries)), _identity))
         self.entries: Entries = Entries(own, base.entries if base else None)
         self.own, self.ends, self.roles = len(own), ends, roles  # `own` entries come first
         self._types = sorted({*_types(own), *(base.types() if base else ())})

@@ -16,7 +16,7 @@ from ..concepts.lexicon import Lexicon, load_lexicon
 from ..core.errors import InputError
 from ..core.markup import html_table
 from ..core.progress import remark
-from ..corpus.names import plain_name
+from ..corpus.names import name_key, plain_name
 from .default.prior import add_prior, open_prior, prior_name
 from .recipe import Learned
 from .settings import PRESETS, Resources, Settings
@@ -137,6 +137,16 @@ class Fitted:
         return html_table(repr(self), [], (cells[i : i + 5] for i in range(0, len(cells), 5)))
 
 # %% ../../nbs/embedding/14_fitted.ipynb #90e75226
+def _entry_types(learned: Learned, lexicon: Lexicon) -> list[list[str]]:
+    """The types of each entry. Where text was read, it must have been mentioned as a concept."""
+    keys = {name_key(name) for each in learned.index.concepts for name in each.names}
+    return [
+        list(concept.types) if is_named and (concept := lexicon.concept(word)) else []
+        for word in learned.vocabulary.words
+        for is_named in [not keys or word.isupper() or name_key(word) in keys]
+    ]
+
+
 def fit_model(corpus: Any, **keywords: Any) -> Fitted:
     """Train on `corpus`, with any of the keywords of `DRCoVe`."""
     from drcove.embedding.engine.run import run
@@ -156,8 +166,7 @@ def fit_model(corpus: Any, **keywords: Any) -> Fitted:
     if s.objective == "passages" and learned.weights is not None:  # lengths survive any export
         learned = replace(learned, vectors=unit(learned.vectors) * learned.weights[:, None])
     if s.terms or s.uses_triplets:
-        concepts = map((lexicon or load_lexicon()).concept, learned.vocabulary.words)
-        learned = replace(learned, types=[list(each.types) if each else [] for each in concepts])
+        learned = replace(learned, types=_entry_types(learned, lexicon or load_lexicon()))
     if s.uses_triplets and not learned.triplets:
         remark(
             "There are no triplets, so the vectors rest on the windows alone. "
