@@ -157,9 +157,15 @@ def _subject(passage: Passage, number: int) -> Topic | None:
     return Topic(terms[0], number, "finding") if len(terms) == 1 else None
 
 # %% ../../nbs/knowledge/03_topics.ipynb #b48d087d
+_OTHER_SECTION = re.compile(r"(?i)\W*(causes|a?etiology|risk factors|prevention|treatment)\b")
+
+
 def find_topic(passage: Passage, number: int) -> Topic | None:
     """The disease that sentence `number` is about, going by those before it."""
-    subjects = (_subject(passage, each) for each in reversed(passage.headings) if each < number)
+    above = [each for each in reversed(passage.headings) if each < number]
+    if above and _OTHER_SECTION.match(passage.tagged.sentences[above[0]]):
+        return None
+    subjects = (_subject(passage, each) for each in above)
     subject, last = next(filter(None, subjects), None), None
     for earlier in range(number - 1, max(subject.sentence if subject else -1, number - 30), -1):
         named = [m for m in passage.mentions.get(earlier, ()) if m.term.kind is Kind.DISEASE]
