@@ -1682,6 +1682,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                         'drcove.knowledge.clues.other_reason': ( 'knowledge/clues.html#other_reason',
                                                                                  'drcove/knowledge/clues.py'),
                                         'drcove.knowledge.clues.proposal': ('knowledge/clues.html#proposal', 'drcove/knowledge/clues.py'),
+                                        'drcove.knowledge.clues.speaks_of_harm': ( 'knowledge/clues.html#speaks_of_harm',
+                                                                                   'drcove/knowledge/clues.py'),
                                         'drcove.knowledge.clues.title_clues': ( 'knowledge/clues.html#title_clues',
                                                                                 'drcove/knowledge/clues.py')},
             'drcove.knowledge.confidence': { 'drcove.knowledge.confidence._is_itself': ( 'knowledge/confidence.html#_is_itself',

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..concepts.lexicon import Term
 from ..concepts.ontologies import Kind
-from .clues import HARM, Proposal, frame_clues, proposal, title_clues
+from .clues import Proposal, frame_clues, proposal, speaks_of_harm, title_clues
 from .rules import read_patterns
 from .topics import Passage, Topic, term_clues
 
@@ -138,7 +138,7 @@ def propose_effects(passage: Passage) -> Iterator[Proposal]:
     with_both = sorted({number for number, _ in drugs} & passage.tagged.mentions.keys())
     links = [link for number in with_both for link in _stated(passage, number)]
     said, in_title = _said(passage, links), _said(passage, [e for e in links if e.number == 0])
-    titled = passage.title if naming.keys() & passage.title and HARM.search(passage.text) else ()
+    titled = passage.title if naming.keys() & passage.title and speaks_of_harm(passage.text) else ()
     if suspects := {
         d: own for d, own in naming.items() if (d, "causes", "") in said or d in titled
     }:

@@ -6,18 +6,17 @@
 __all__ = ['propose']
 
 # %% ../../nbs/knowledge/11_inference.ipynb #9f640880
-import re
 from collections.abc import Iterator
 
 from ..concepts.ontologies import Kind
 from drcove.knowledge.clues import (
     CUE,
-    HARM,
     Proposal,
     frame_clues,
     nearest_cue,
     other_reason,
     proposal,
+    speaks_of_harm,
     title_clues,
 )
 from .topics import Passage, Topic, find_topic, term_clues
@@ -74,9 +73,6 @@ def _of_list(
             yield proposal(passage, number, owner, words or "symptoms", each, clues)
 
 # %% ../../nbs/knowledge/11_inference.ipynb #708d718f
-_OPENS = re.compile("[Ss]ymptom|[Ss]igns|anifestation")
-
-
 def _announced(passage: Passage) -> Iterator[tuple[int, bool]]:
     """Each sentence that may list symptoms, and whether it goes on from one that did."""
     previous, goes_on, sentences = -1, False, passage.tagged.sentences
@@ -85,9 +81,9 @@ def _announced(passage: Passage) -> Iterator[tuple[int, bool]]:
         if not symptoms or number in passage.headings[:1]:
             continue
         before = sentences[number - 1] if number else ""
-        if HARM.search(before) and all(each.term.kind is not Kind.DISEASE for each in mentions):
+        if speaks_of_harm(before) and all(each.term.kind is not Kind.DISEASE for each in mentions):
             continue
-        is_opened = bool(_OPENS.search(before))
+        is_opened = any(map(before.lower().__contains__, ("symptom", "signs", "manifestation")))
         previous, goes_on = number, is_opened or (goes_on and previous == number - 1)
         is_prose = sentences[number].count(" ") - 8 * symptoms < 300
         if is_prose and (goes_on or symptoms > 2 or CUE.search(sentences[number].lower())):
