@@ -108,6 +108,8 @@ def _proposals(passage: Passage, link: Link, said: Said, in_title: Said) -> Iter
     shared = [link.wording, *frame_clues(link.frame, _CLUES), *title_clues(passage)]
     shared += _drug_clues(passage, link.drug.term)
     shared += [f"title: it {each}" for each in _OPPOSITE if (drug, each, "") in in_title]
+    if is_implied and {"harm", "occurs", "title: harm", "title: it causes"}.isdisjoint(shared):
+        return
     for each in (passage.mentions[link.number][at] for at in link.items):
         condition = passage.concept(each.term)
         if each.denied or (is_implied and any((drug, r, condition) in said for r in _OPPOSITE)):

@@ -56,9 +56,9 @@ PASSAGES = {
         {"fabry disease": "angiokeratoma, hypohidrosis, tinnitus, proteinuria"},
     ),
     "case narrative": (
-        "Fabry disease in a boy\nFabry disease is rare. A 9-year-old boy presented with tinnitus. "
+        "Fabry disease in a boy\nFabry disease is rare. A 9-year-old boy presented with fever. "
         "He had hypohidrosis and proteinuria. We diagnosed Fabry disease.",
-        {"fabry disease": "tinnitus, hypohidrosis, proteinuria"},
+        {"fabry disease": "fever, hypohidrosis, proteinuria"},
     ),
 }
 
