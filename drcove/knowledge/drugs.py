@@ -66,6 +66,8 @@ def _implied(passage: Passage, main: Term, suspects: dict[str, list[int]]) -> It
     """`suspects` has the sentences that name each."""
     for number in passage.tagged.mentions:
         for owners, items, frame in _frames(passage, number):
+            if _WORDINGS["none: denied"].search(frame):
+                continue
             found = "causes: same sentence" if owners else "causes: main drug"
             for term in [passage.mentions[number][at].term for at in owners] or [main]:
                 if others := [n for n in suspects.get(passage.concept(term), ()) if n != number]:

@@ -64,11 +64,13 @@ def _of_list(
     shared += [f"disease: {each}" for each in (owner.source, *term_clues(passage, owner.term))]
     shared += ["rival diseases"] * bool(owner.rivals) + ["list goes on"] * goes_on
     shared += ["long list"] * (len(items) > 4)
-    if topic and owner.source == "own topic" and "tied" not in shared:
+    is_tied = "tied" in shared
+    if topic and owner.source == "own topic" and not is_tied:
         owner = owner._replace(sentence=topic.sentence)
     for at in items:
         if (each := mentions[at]).term.kind in _SYMPTOMS and not (each.denied or each.relative):
-            own = [f"symptom: {clue}" for clue in term_clues(passage, each.term)]
+            # Words that tie a list to its disease settle what part each item plays.
+            own = [] if is_tied else [f"symptom: {c}" for c in term_clues(passage, each.term)]
             clues = *shared, *own
             yield proposal(passage, number, owner, words or "symptoms", each, clues)
 

@@ -109,6 +109,7 @@ DRUGS = {
         ("linezolid", "causes", "anemia")
     },
     "Metformin does not cause hypoglycemia.": set(),
+    "No patient given linezolid developed anemia.": set(),
     "Ibuprofen failed to relieve the headache.": set(),
     "Serum lithium levels were associated with tremor.": set(),
 }
