@@ -1,4 +1,4 @@
-"""The peers that drcove is measured against, trained at d = 100 on the same tokens."""
+"""The peers that drcove is measured against, with its width, minimum count and tokens."""
 
 import hashlib
 import tempfile
@@ -15,10 +15,12 @@ import pooch
 from benchmarks import stanford
 from drcove.core.encoders import encode_mean, open_encoder
 from drcove.core.storage import atomic_file
+from drcove.embedding.settings import Settings
 from drcove.vectors.queries import unit
 from drcove.vectors.stored import Facts
 from drcove.vectors.word_vectors import WordVectors
 
+DIM, MIN_COUNT = Settings.dim, Settings.min_count
 Tokens = list[list[str]]
 Trained = tuple[list[str], np.ndarray]
 
@@ -62,8 +64,8 @@ def _gensim(peer: Peer, tokens: Tokens, seed: int) -> Trained:
         phrases = Phrases(tokens).freeze()
         tokens = [phrases[document] for document in tokens]
     trainer = FastText if peer.family == "fastText" else Word2Vec
-    settings = {"vector_size": 100, "min_count": 5, "workers": 1, "seed": seed, **peer.options}
-    vectors = trainer(tokens, sg=int(peer.family != "CBOW"), **settings).wv
+    settings = {"vector_size": DIM, "min_count": MIN_COUNT, "workers": 1, "seed": seed}
+    vectors = trainer(tokens, sg=int(peer.family != "CBOW"), **settings, **peer.options).wv
     return vectors.index_to_key, vectors.vectors
 
 
@@ -71,24 +73,24 @@ def _hyperhyper(peer: Peer, tokens: Tokens, work: Path) -> Trained:
     import hyperhyper
 
     counts = Counter(word for document in tokens for word in document)
-    kept = [[word for word in document if counts[word] >= 5] for document in tokens]
+    kept = [[word for word in document if counts[word] >= MIN_COUNT] for document in tokens]
     corpus = hyperhyper.Corpus.from_sents(kept, preproc_func=list, keep_n=len(counts))
     with hyperhyper.Bunch(work / "bunch", corpus) as bunch:
-        vectors = bunch.svd(dim=100, keyed_vectors=True, evaluate=False, **peer.options)
+        vectors = bunch.svd(dim=DIM, keyed_vectors=True, evaluate=False, **peer.options)
     return vectors.index_to_key, vectors.vectors
 
 
 def _glove(peer: Peer, tokens: Tokens, seed: int, work: Path, binaries: Path) -> Trained:
     options = dict(peer.options)
-    stanford.count(binaries, work, tokens, options.pop("window"), seed)
-    stanford.train(binaries, work, threads=1, seed=seed + 1, **options)
+    stanford.count(binaries, work, tokens, options.pop("window"), seed, MIN_COUNT)
+    stanford.train(binaries, work, threads=1, seed=seed + 1, vector_size=DIM, **options)
     return stanford.trained_vectors(work)
 
 
 def cache_file(peer: Peer, tokens: Tokens, seed: int) -> Path:
     """Where a peer's vectors for this corpus are kept."""
     seed = 0 if peer.family == "hyperhyper" else seed  # it draws nothing at random
-    key = hashlib.sha256(repr((peer, seed, tokens)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr((peer, DIM, MIN_COUNT, seed, tokens)).encode()).hexdigest()[:16]
     return pooch.os_cache("drcove") / "peers" / f"{key}.npz"
 
 

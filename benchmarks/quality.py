@@ -15,9 +15,11 @@ from joblib import Parallel, delayed
 
 from benchmarks.common import BENCH_SIZE, RESULTS, bench_corpus, bench_file, save_json, tokens_of
 from benchmarks.peers import (
+    DIM,
     ENCODER,
     GENSIM,
     GRID,
+    MIN_COUNT,
     Encoder,
     Peer,
     Tokens,
@@ -99,7 +101,8 @@ def ours(documents: list[Document], variants: Variants) -> tuple[Runs, dict[str,
     rankers: dict[str, Ranker] = {}
     with tempfile.TemporaryDirectory() as stages:
         for name, options in variants.items():
-            model = DRCoVe(**options, stages=stages, threads=1).fit(documents)
+            model = DRCoVe(**options, dim=DIM, min_count=MIN_COUNT, stages=stages, threads=1)
+            model.fit(documents)
             runs[name] = model.vectors
             if name == "default":
                 runs["default, exported"] = exported(model.vectors)
@@ -197,7 +200,7 @@ def summary(scores: dict[str, Scores], corpus: str) -> pd.DataFrame:
     """The scores, and the paired lead of the default over each other model."""
     frames = []
     for name, each in scores.items():
-        frame = each.to_frame().assign(corpus=corpus)
+        frame = each.to_frame().assign(corpus=corpus, dim=DIM, min_count=MIN_COUNT)
         leads = [each.difference("default", model) for model in frame["model"]]
         frame[["lead", "lead_low", "lead_high"]] = leads
         frame["best_gensim"] = frame["model"] == best_gensim(each)

@@ -18,17 +18,24 @@ def _run(binary: Path, work: Path, source: str | None, target: str, /, **options
         )
 
 
-def count(binaries: Path, work: Path, tokens: list[list[str]], window: int, seed: int = 0) -> int:
+def count(
+    binaries: Path,
+    work: Path,
+    tokens: list[list[str]],
+    window: int,
+    seed: int = 0,
+    min_count: int = 5,
+) -> int:
     """Count and shuffle the corpus in `work`. Returns the number of cells."""
     (work / "corpus").write_text("\n".join(map(" ".join, tokens)) + "\n", encoding="utf-8")
-    _run(binaries / "vocab_count", work, "corpus", "vocab", min_count=5)
+    _run(binaries / "vocab_count", work, "corpus", "vocab", min_count=min_count)
     _run(binaries / "cooccur", work, "corpus", "counts", vocab_file="vocab", window_size=window)
     _run(binaries / "shuffle", work, "counts", "cells", seed=seed + 1)
     return (work / "cells").stat().st_size // RECORD_BYTES
 
 
 def train(binaries: Path, work: Path, epochs: int, threads: int, **options: object) -> float:
-    """Train 100 dimensions on the cells in `work`. Returns the seconds that it took."""
+    """Train on the cells in `work`, in 100 dimensions by default. Returns the seconds taken."""
     files = {"input_file": "cells", "vocab_file": "vocab", "save_file": "vectors", "binary": 1}
     started = time.perf_counter()
     settings = {"vector_size": 100, "iter": epochs, "threads": threads, **files, **options}

@@ -49,6 +49,11 @@ def _search(args: argparse.Namespace) -> None:
             raise InputError("--out and --labels name the same file. Give --out a new name.")
         check_output(args.out, args.force)
     collection = load_model(args.model).collection
+    unpadded = {id.lstrip("0"): id for id in collection.index.numbers}  # Excel drops leading zeros
+    labels = {
+        id if id in collection.index.numbers else unpadded.get(id, id): label
+        for id, label in labels.items()
+    }
     like, unlike = ([id for id in labels if labels[id] is side] for side in (True, False))
     topn = 10 if args.topn is None and not args.out else args.topn
     table = search(collection, args.query, topn, like, unlike)

@@ -82,7 +82,7 @@ def best_sentence(collection: Collection, document: int, ranking: Ranking) -> st
     index, vectors, idf = collection.index, collection.vectors, ranking.idf
     title = " ".join(index.title(document).split())
     numbered = zip(index.sentence_numbers(document), index.sentences(document), strict=True)
-    sentences = {number: text for number, text in numbered if text not in title}
+    sentences = {n: text.removeprefix(title).strip() for n, text in numbered if text not in title}
 
     def share(number: int) -> float:
         named = [words for words, own in ranking.synonyms if number in own]
@@ -106,8 +106,8 @@ def _numbers(collection: Collection, ids: Any) -> list[int]:
     names = list(dict.fromkeys(map(str, listed)))
     if unknown := [name for name in names if name not in collection.index.numbers]:
         raise InputError(
-            f"No document has the id {unknown[0]!r}. Give ids of the corpus that the model was "
-            f"trained on, such as {collection.index.ids[0]!r}."
+            f"No document has the id {unknown[0]!r}. Give ids of the model's corpus, such as "
+            f"{collection.index.ids[0]!r}. A record that repeats another is not in it."
         )
     return [collection.index.numbers[name] for name in names]
 
