@@ -153,7 +153,7 @@ def test_a_spreadsheet_reads_back_with_its_judgements(cli, model, saved, tmp_pat
     assert rows["formula"]["sentence"].startswith("'+cmd")
     rows["water1"]["label"] = "Yes"
     rows["007"] |= {"id": "7", "label": "0"}  # as Excel saves it
-    with first.open("w", encoding="cp1252", newline="") as file:
+    with first.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows(
             [rows["007"], *(r.values() for r in rows.values())]
         )
