@@ -9,7 +9,7 @@ from drcove.evaluation.scores import average
 from drcove.evaluation.suite import score_set
 from drcove.vectors.formats import FORMATS
 
-# Three seeds gave at least .579, .352, .196 and .756. Without spelling, synonyms gave .289.
+# At dim=100, three seeds gave at least .579, .352, .196 and .756; synonyms .289 without spelling.
 FLOORS = {"EHR-RelB": 0.53, "synonyms": 0.32, "symptoms": 0.17, "titles": 0.735}
 
 
