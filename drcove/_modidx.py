@@ -1820,6 +1820,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index.mention_matrix': ( 'knowledge/index.html#mention_matrix',
                                                                                    'drcove/knowledge/index.py'),
+                                        'drcove.knowledge.index.plainer_names': ( 'knowledge/index.html#plainer_names',
+                                                                                  'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index.resolve': ('knowledge/index.html#resolve', 'drcove/knowledge/index.py'),
                                         'drcove.knowledge.index.save_index': ( 'knowledge/index.html#save_index',
                                                                                'drcove/knowledge/index.py'),
