@@ -11,13 +11,13 @@ from drcove.embedding.default.links import triplet_weights
 from drcove.knowledge.repository import Repository
 from drcove.knowledge.triplets import Triplet
 
-TOKENS = [["aspirin", "headache", "measles", "pneumonia", "cough", "fever", "rash"]] * 3
+TOKENS = [["ibuprofen", "headache", "measles", "pneumonia", "cough", "fever", "rash"]] * 3
 LABELLED = """drug,relation,disease,document,sentence
-aspirin,Treats,headache,1,Aspirin treats headache.
-aspirin,Treats,headache,2,Headache was relieved by aspirin.
-aspirin,Causes,headache,3,Aspirin causes headache.
-aspirin,0,fever,4,Aspirin and fever were noted.
-aspirin,Other,rash,5,Aspirin and rash were noted.
+ibuprofen,Treats,headache,1,Ibuprofen treats headache.
+ibuprofen,Treats,headache,2,Headache was relieved by ibuprofen.
+ibuprofen,Causes,headache,3,Ibuprofen causes headache.
+ibuprofen,0,fever,4,Ibuprofen and fever were noted.
+ibuprofen,Other,rash,5,Ibuprofen and rash were noted.
 """
 
 
@@ -37,30 +37,30 @@ def test_labels_are_kept_apart_and_negative_rows_left_out(spell, ends, tmp_path)
         tmp_path, spell(LABELLED).replace("drug,relation,disease", ",relation,".join(ends))
     )
     treats, causes = spell("Treats"), spell("Causes")
-    expected = [["aspirin", treats, "headache", 2], ["aspirin", causes, "headache", 1]]
+    expected = [["ibuprofen", treats, "headache", 2], ["ibuprofen", causes, "headache", 1]]
     triplets.save_pairs(tmp_path / "p.csv")
     for found in (triplets.pairs(), pd.read_csv(tmp_path / "p.csv")):
         assert found[[ends[0], "relation", ends[1], "documents"]].values.tolist() == expected
     assert triplets.where(lambda t: t.document == "3").pairs()["relation"].tolist() == [causes]
     labels = [each.get_text() for each in plot_triplets(triplets).axes[1].get_yticklabels()]
     assert labels == [f"{treats}: headache", f"{causes}: headache"]
-    assert triplet_weights(triplets) == {("aspirin", "headache"): 3**0.5}
+    assert triplet_weights(triplets) == {("ibuprofen", "headache"): 3**0.5}
 
 
 def test_a_saved_model_reads_each_relation_from_either_end(tmp_path, cli):
     trained(table(tmp_path, LABELLED)).save(tmp_path / "model")
     model, columns = DRCoVe.load(tmp_path / "model"), ["term", "relation", "documents"]
-    assert model.related("aspirin")[columns][:2].values.tolist() == [
+    assert model.related("ibuprofen")[columns][:2].values.tolist() == [
         ["headache", "Treats", 2],
         ["headache", "Causes", 1],
     ]
     assert model.related("headache", "drug")[columns].values.tolist() == [
-        ["aspirin", "treated by", 2],
-        ["aspirin", "caused by", 1],
+        ["ibuprofen", "treated by", 2],
+        ["ibuprofen", "caused by", 1],
     ]
-    assert "aspirin | Causes | headache" in repr(model.explain("headache", "aspirin"))
+    assert "ibuprofen | Causes | headache" in repr(model.explain("headache", "ibuprofen"))
     assert (
-        cli("related", tmp_path / "model", "aspirin")[1].splitlines()[1].split("\t")[5] == "Treats"
+        cli("related", tmp_path / "model", "ibuprofen")[1].splitlines()[1].split("\t")[5] == "Treats"
     )
 
 
@@ -72,7 +72,7 @@ def test_the_rules_wordings_are_one_relation_even_beside_a_label():
     found = extract_triplets([*(each.text for each in TOY_CORPUS), *more])
     assert len({t.relation for t in found}) > 4
     assert set(found.pairs()["relation"]) == {"has symptom"}
-    mixed = Repository([*found, Triplet("aspirin", "treats", "fever")]).pairs()
+    mixed = Repository([*found, Triplet("ibuprofen", "treats", "fever")]).pairs()
     assert mixed["relation"].value_counts().to_dict() == {
         "has symptom": len(found.pairs()),
         "treats": 1,
@@ -83,12 +83,12 @@ def test_each_row_has_its_own_types_and_direction(tmp_path):
     triplets = table(
         tmp_path,
         "subject,relation,object,subject_type,object_type\n"
-        "aspirin,causes,rash,Drug,symptom\nmeasles,causes,cough,disease,symptom\n"
+        "ibuprofen,causes,rash,Drug,symptom\nmeasles,causes,cough,disease,symptom\n"
         "cough,causes,measles,symptom,disease\n",
     )
     assert triplets.pairs()[["subject", "relation", "subject_type"]].values.tolist() == [
-        ["aspirin", "causes", "drug"],
         ["cough", "causes", "symptom"],
+        ["ibuprofen", "causes", "drug"],
         ["measles", "causes", "disease"],
     ]
     model = trained(triplets)
