@@ -68,7 +68,7 @@ def _usual_types(evidence: Evidence, asked: Sequence[list[int]]) -> list[str]:
     if first == "subject":
         return np.unique(evidence.types).tolist()
     if is_second and (len(asked) > 1 or not is_first):
-        return [first]
+        return [first if first in evidence.types else "drug"]  # as with a lexicon of drugs
     return [second] if is_first or not all(asked) else [first, second]
 
 
