@@ -41,7 +41,8 @@ def _train(args: argparse.Namespace) -> None:
         options["vectors"] = None
     if args.features is not None:
         options["features"] = [name for name in args.features.split(",") if name != "none"]
-    classifier = RelationClassifier(args.preset, seed=args.seed, **options).fit(examples, dev=dev)
+    classifier = RelationClassifier(args.preset, seed=args.seed, **options)
+    classifier.fit(examples, dev=dev, checkpoint=f"{Path(args.out).expanduser()}.checkpoint")
     classifier.save(args.out, args.force)
     size, epochs = len(getattr(examples, "questions", examples)), len(classifier.history)
     show(f"Learned {len(classifier.labels)} labels from {size:,} examples: {args.out}")
@@ -161,7 +162,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     extract = using("extract", "write the relations in raw text as triplets", _extract)
     extract.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs")
-    extract.add_argument("--lexicon", action="append", metavar="FILE", help="terms with types")
+    extract.add_argument("--lexicon", action="append", metavar="FILE", help="your own typed terms")
     extract.add_argument("--min-confidence", type=float, metavar="P", help="lower finds more")
     add_triplet_outputs(extract)
 

@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import Any
 
 from .examples import MAX_TEXT, Example, Examples, Mention, flipped, read_examples
@@ -70,16 +70,16 @@ Layout = tuple[str, tuple[Any, ...], bool]  # a text, its cuts, and whether each
 
 def _layout(example: Example) -> Layout:
     spans = [example.e1, example.e2]
+    taken = {*range(*example.e1), *range(*example.e2)}
     for start, end in sorted((m.span for m in example.mentions[2:]), key=lambda s: s[0] - s[1]):
-        if all(end <= a or b <= start for a, b in spans):
+        if taken.isdisjoint(range(start, end)):
             spans.append((start, end))
+            taken.update(range(start, end))
     return example.text, tuple(sorted(spans)), bool(example.mentions)
 
 
-def _tokenize(nlp: Any, layout: Layout) -> tuple[Any, tuple[dict[int, int], dict[int, str]]]:
-    """The parser's input, the words before each cut, and the real text of each mention."""
-    from spacy.tokens import Doc
-
+def _tokenize(nlp: Any, layout: Layout) -> tuple[Any, dict[int, int]]:
+    """The parser's words, spaces and each mention's real text, and the words before each cut."""
     (text, spans, is_typed), words_before, real = layout, {0: 0}, {}
     words: list[str] = []
     spaces: list[bool] = []
@@ -94,7 +94,7 @@ def _tokenize(nlp: Any, layout: Layout) -> tuple[Any, tuple[dict[int, int], dict
             elif spaces:
                 spaces[-1] = True
         words_before[end] = len(words)
-    return Doc(nlp.vocab, words, spaces), (words_before, real)
+    return (tuple(words), tuple(spaces), tuple(real.items())), words_before
 
 # %% ../../nbs/compose/11_parsing.ipynb #856bbc87
 def _pipeline(parser: str) -> Any:
@@ -120,17 +120,21 @@ def _analysis(doc: Any, real: dict[int, str]) -> tuple[Any, ...]:
 
 def parse_examples(examples: Sequence[Example], parser: str, quiet: bool = False) -> list[Parsed]:
     """Parse examples that have been read."""
+    from spacy.tokens import Doc
+
     nlp, layouts = _pipeline(parser), list(map(_layout, examples))
-    distinct, skip = dict.fromkeys(layouts), ["ner"] * all(each.mentions for each in examples)
-    inputs = (_tokenize(nlp, layout) for layout in distinct)
+    tokens = {layout: _tokenize(nlp, layout) for layout in dict.fromkeys(layouts)}
+    distinct = dict.fromkeys(sentence for sentence, _ in tokens.values())
+    inputs = ((Doc(nlp.vocab, [*words], [*spaces]), dict(real)) for words, spaces, real in distinct)
+    skip = ["ner"] * all(each.mentions for each in examples)
     docs = nlp.pipe(inputs, as_tuples=True, batch_size=128, disable=skip)
     docs = docs if quiet else progress(docs, "Parsing", "sentences", len(distinct))
-    done = [(_analysis(doc, real), before) for doc, (before, real) in docs]
-    results, parsed = dict(zip(distinct, done, strict=True)), []
+    results, parsed = dict(zip(distinct, starmap(_analysis, docs), strict=True)), []
     for example, layout in zip(examples, layouts, strict=True):
-        columns, before = results[layout]
+        sentence, before = tokens[layout]
+        columns, spans = results[sentence], set(layout[1])
         e1, e2 = (range(before[a], before[b]) for a, b in (example.e1, example.e2))
-        kept = tuple((before[m.span[0]], m) for m in example.mentions if m.span in layout[1])
+        kept = tuple((before[m.span[0]], m) for m in example.mentions if m.span in spans)
         rest = e1, e2, example.label, kept, example.notes, example.bag, example.given
         parsed.append(Parsed(*columns + rest))
     return parsed

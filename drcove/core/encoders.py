@@ -6,6 +6,7 @@
 __all__ = ['low_precision', 'encode_mean', 'open_encoder']
 
 # %% ../../nbs/core/11_encoders.ipynb #b3bc7935
+import os
 import re
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -15,6 +16,10 @@ import torch
 
 from .errors import InputError
 from .storage import StrPath
+
+# %% ../../nbs/core/11_encoders.ipynb #5fb5db15
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
 
 # %% ../../nbs/core/11_encoders.ipynb #d99aa340
 def low_precision(device: str = "cpu") -> AbstractContextManager[Any]:

@@ -27,6 +27,7 @@ class Entity(NamedTuple):
     spans: tuple[Span, ...]
     concepts: tuple[str, ...] = ()
     words: str = ""
+    denied: bool = False
 
 
 class Relation(NamedTuple):

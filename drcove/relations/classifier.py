@@ -10,14 +10,15 @@ import os
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 import torch
-from more_itertools import chunked, split_into
+from more_itertools import constrained_batches, split_into
 from torch import Tensor
+from xxhash import xxh3_128
 
 from ..compose import classifier as base
 from ..compose import scoring
@@ -31,7 +32,7 @@ from drcove.compose.examples import (
 )
 from ..compose.leaf_embeddings import ContextualEmbeddings
 from ..compose.parsing import Parsed, parse_examples
-from ..compose.training import distribution, epochs_for, probabilities, repeatable
+from ..compose.training import Checkpoint, distribution, epochs_for, probabilities, repeatable
 from ..compose.words import WordIndex
 from ..core.devices import choose_device
 from ..core.downloads import MODELS
@@ -121,7 +122,18 @@ def _other(names: Sequence[str]) -> int | None:
     return next((k for k, name in enumerate(names) if is_negative(name)), None)
 
 # %% ../../nbs/relations/08_classifier.ipynb #2670bc7f
-def _train(parsed: list[Parsed], s: Settings, schema: Any, vectors: Any, device: str) -> _Trained:
+def _digest(parsed: list[Parsed], tensors: list[Tensor], *settings: Any) -> str:
+    digest = xxh3_128(ascii(settings).encode())
+    for example in parsed:
+        digest.update(ascii([getattr(example, each.name) for each in fields(example)]).encode())
+    for tensor in tensors:
+        digest.update(tensor.cpu().numpy().tobytes())
+    return digest.hexdigest()
+
+
+def _train(
+    parsed: list[Parsed], s: Settings, schema: Any, vectors: Any, device: str, path: Path | None
+) -> _Trained:
     names = _label_set([example.label for example in parsed])
     spellings = Counter(p.given for p in parsed if clean_label(p.given) == p.label).most_common()
     given = {clean_label(label): label for label, _ in reversed(spellings)}
@@ -131,7 +143,9 @@ def _train(parsed: list[Parsed], s: Settings, schema: Any, vectors: Any, device:
     runs = zip(split_into(pairs, sizes), split_into(parsed, sizes), strict=True)
     bags = [(own, names.index(examples[0].label)) for own, examples in runs]
     module = NETWORKS[s.network](index, vectors, len(names), s).to(device)
-    history = learn(module, bags, _other(names), s, isinstance(vectors, ContextualEmbeddings))
+    start = [pairs[0].tokens.table, *module.state_dict().values()]
+    checkpoint = Checkpoint(path, _digest(parsed, start, s, device)) if path else None
+    history = learn(module, bags, _other(names), s, checkpoint)
     outputs = [given.get(name, name) for name in names]
     return _Trained(module, index, vectors, outputs, history, s, directed, schema)
 
@@ -146,7 +160,9 @@ def _hold_out(task: Task, share: float) -> tuple[Task, list[Any] | None]:
     return replace(task, questions=rest), _read(replace(task, questions=held))
 
 
-def _fit(keywords: dict[str, Any], X: Input, y: Any, dev: Input | None) -> _Trained:
+def _fit(
+    keywords: dict[str, Any], X: Input, y: Any, dev: Input | None, checkpoint: Path | None
+) -> _Trained:
     plan(keywords)  # a wrong setting is refused before any file is read
     seed, parser, encoder = keywords["seed"], keywords["parser"], keywords["encoder"]
     device, X = choose_device(keywords["device"]), as_task(X, None, "train")
@@ -165,12 +181,14 @@ def _fit(keywords: dict[str, Any], X: Input, y: Any, dev: Input | None) -> _Trai
     if keywords["epochs"] is None and parsed:
         s = s.change(epochs=epochs_for(len(bag_sizes(parsed)), s))
     with repeatable(seed, device, torch.get_num_threads() if encoder else 1):
-        trained = _train(parsed, s, schema, vectors, device)
+        trained = _train(parsed, s, schema, vectors, device, checkpoint)
     if held and (other := _other(trained.names)) is not None:
         number = {name: k for k, name in enumerate(trained.names)}
         truth = [number.get(bag[0].label, -1) for bag in split_into(held, bag_sizes(held))]
         scores = _bag_scores(trained, held, parser, device).numpy()
         s = s.change(other_bias=best_bias(scores, np.array(truth), other))
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     return replace(trained, settings=s)
 
 # %% ../../nbs/relations/08_classifier.ipynb #9610e3bf
@@ -185,7 +203,7 @@ def _scores(
     swap = [trained.directed and p.e2.start < p.e1.start for p in parsed]
     in_order = (p.swapped() if turn else p for p, turn in zip(parsed, swap, strict=True))
     rows, module = [torch.empty(0, len(s.trees), len(names))], trained.module.to(device)
-    for batch in chunked(in_order, 256):
+    for batch in constrained_batches(in_order, 16_384, 256, lambda p: len(p.words), strict=False):
         with torch.no_grad():
             rows.append(module(make_pairs(batch, trained.vectors, s, trained.index)[0]).cpu())
     scores, swapped = torch.cat(rows), torch.tensor(swap, dtype=torch.bool)
@@ -295,7 +313,14 @@ class RelationClassifier(base.Classifier):
         """The types that it relates, if it learned from an annotated corpus."""
         return self._trained.schema
 
-    def fit(self, examples: Input, y: Any = None, dev: Input | None = None) -> Self:
+    def fit(
+        self,
+        examples: Input,
+        y: Any = None,
+        dev: Input | None = None,
+        *,
+        checkpoint: StrPath | None = None,
+    ) -> Self:
         """Train from the start on labelled examples, and return the classifier itself.
 
         Parameters
@@ -307,13 +332,17 @@ class RelationClassifier(base.Classifier):
             A label for each example, if the examples do not carry their own.
         dev
             Labelled examples on which to choose `other_bias`, in place of held-out documents.
+        checkpoint
+            A file that holds the state after each epoch, and is deleted at the end. If training
+            is interrupted, the same call resumes from it and gives the same classifier.
 
         Examples
         --------
         >>> classifier.fit(["<e1>Rain</e1> made <e2>floods</e2>.", ...], ["Causes(e1,e2)", ...])
         >>> classifier.fit("DDICorpus-2013.zip")
         """
-        self.trained_ = _fit(self.get_params(), examples, y, dev)
+        path = Path(checkpoint).expanduser() if checkpoint else None
+        self.trained_ = _fit(self.get_params(), examples, y, dev, path)
         self._seed = int(self.seed)
         return self
 
@@ -376,13 +405,14 @@ class RelationClassifier(base.Classifier):
         corpus
             Anything that `DRCoVe.fit` takes.
         lexicon
-            Files of terms and types, or "default". Without any, a PubTator file's mentions serve.
+            Files of your own terms and types, to which "default" adds the built-in ones. Without
+            any, an annotated file's own mentions serve, and in raw text the built-in terms.
         min_confidence
             The least probability of a relation. A lower one finds more, and more of them are wrong.
 
         Examples
         --------
-        >>> classifier.extract("abstracts.jsonl", ["drugs.tsv", "default"]).pairs()
+        >>> classifier.extract("abstracts.jsonl").pairs()
         """
         return Repository(
             self.stream(corpus, lexicon, min_confidence), ends_of(self.schema, lexicon)

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ..compose.parsing import Parsed
-from ..compose.training import cross_entropy, train
+from ..compose.training import Checkpoint, cross_entropy, train
 from ..core.progress import progress
 from .networks import Pair
 from .settings import Settings
@@ -40,10 +40,10 @@ Bag = tuple[list[Pair], int]  # and its label's number
 
 
 def learn(
-    module: nn.Module, bags: list[Bag], other: int | None, s: Settings, by_sentence: bool
+    module: nn.Module, bags: list[Bag], other: int | None, s: Settings, kept: Checkpoint | None
 ) -> list[float]:
     """Train `module`, and return each epoch's mean error."""
-    groups = defaultdict(list)
+    groups, by_sentence = defaultdict(list), module.get_submodule("words").encoder is not None
     for number, bag in enumerate(bags):
         groups[bag[0][0].tokens.sentences[0][0] if by_sentence else number].append(bag)
     items = list(groups.values())
@@ -60,7 +60,8 @@ def learn(
     negative = torch.tensor([all(label == other for _, label in group) for group in items])
     is_lopsided = s.negatives < 1 and negative.sum() > 2 * (~negative).sum() > 0
     chances = torch.where(negative, s.negatives, 1.0) if is_lopsided else None
-    return list(progress(train(module, errors, items, s, chances), "Training", "epochs", s.epochs))
+    epochs = train(module, errors, items, s, chances, kept)
+    return list(progress(epochs, "Training", "epochs", s.epochs))
 
 # %% ../../nbs/relations/07_learning.ipynb #8706ed82
 def best_bias(scores: np.ndarray, truth: np.ndarray, other: int) -> float:

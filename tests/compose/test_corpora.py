@@ -1,17 +1,21 @@
 """Annotated corpora, from their files to a table of relations."""
 
+import contextlib
 import json
 import random
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+import transformers
 from sklearn.metrics import f1_score
 
 from drcove import DRCoVe, InputError, RelationClassifier, SentimentClassifier, read_triplets
+from drcove.compose import training
 from drcove.compose.examples import read_examples
 from drcove.compose.parsing import parse_examples
 from drcove.compose.scoring import score, score_pairs
@@ -235,12 +239,15 @@ def test_extracted_triplets_train_vectors_and_give_pairs(trained, cli, tmp_path)
     )
     (tmp_path / "l.tsv").write_text("lithium\tdrug\nheparin\tdrug\ntremor\tsymptom\n")
     command = ["relations", "extract", trained, tmp_path / "c.txt", "--out", tmp_path / "t.tsv"]
-    assert "relates chemical and disease" in cli(*command)[2]
+    (tmp_path / "s.tsv").write_text("tremor\tsymptom\n")
+    assert "relates chemical and disease" in cli(*command, "--lexicon", tmp_path / "s.tsv")[2]
     assert cli(*command, "--lexicon", tmp_path / "l.tsv", "--pairs", tmp_path / "p.csv")[0] == 0
     pairs = pd.read_csv(tmp_path / "p.csv")
     assert pairs[["chemical", "disease", "documents"]].values.tolist() == [["lithium", "tremor", 2]]
     model = DRCoVe(dim=2, min_count=1, triplets=tmp_path / "t.tsv").fit(tmp_path / "c.txt")
     assert model.related("lithium")["term"][0] == "tremor"
+    answer = model.related("lithium", relation="CID")
+    assert answer[["term", "relation"]].values.tolist() == [["tremor", "CID"]]
 
     rows = list(sentences(20, seed=2))
     assert (
@@ -270,6 +277,58 @@ def test_extraction_needs_a_sentence_that_states_the_relation(trained, tmp_path)
     assert not classifier.extract([text], terms, min_confidence=found.confidence + 0.01)
     with pytest.raises(InputError, match="from 0 to 1"):
         classifier.extract([text], terms, min_confidence=75)
+
+
+def tiny_encoder(folder):
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "caused", "not", "relieved"]
+    transformers.BertTokenizer({p: n for n, p in enumerate(pieces)}).save_pretrained(folder)
+    transformers.BertModel(transformers.BertConfig(8, 4, 1, 1, 4)).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize("through", ["command", "encoder"])
+def test_an_interrupted_run_resumes_with_the_same_result(through, cli, tmp_path, monkeypatch):
+    train, step, steps = pubtator(tmp_path, sentences(24)), training._Optimiser.step, []
+    options = {**SMALL, "epochs": 6, "batch_size": 4, "encoder": tiny_encoder(tmp_path / "bert")}
+    command = ["--vectors", "none", "--parser", "en_core_web_sm", "--epochs", 50]
+
+    def run(name, stop=None):
+        def counted(self, loss):
+            if len(steps) == stop:
+                raise KeyboardInterrupt
+            steps.append(step(self, loss))
+
+        steps.clear()
+        monkeypatch.setattr(training._Optimiser, "step", counted)
+        if through == "command":
+            cli("relations", "train", train, "--out", tmp_path / name, *command)
+        else:
+            with contextlib.suppress(KeyboardInterrupt):
+                kept = tmp_path / f"{name}.checkpoint"
+                RelationClassifier(**options).fit(train, checkpoint=kept).save(tmp_path / name)
+        return len(steps)
+
+    total = run("whole")
+    run("parts", stop=total // 2)
+    assert not (tmp_path / "parts").exists()
+    assert total // 2 <= run("parts") < 0.7 * total
+    assert not list(tmp_path.glob("*.checkpoint"))
+    whole, parts = (RelationClassifier.load(tmp_path / name) for name in ("whole", "parts"))
+    assert whole.history == parts.history
+    assert np.array_equal(whole.predict_proba(train), parts.predict_proba(train))
+
+
+def test_a_checkpoint_serves_only_its_own_run(tmp_path, monkeypatch, capsys):
+    train, kept = pubtator(tmp_path, sentences(20)), tmp_path / "kept"
+    classifier = RelationClassifier(**SMALL, epochs=2)
+    with pytest.raises(InputError, match="is not a checkpoint"):
+        classifier.fit(train, checkpoint=train)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", lambda *_, **__: None)
+        classifier.fit(train, checkpoint=kept)
+    train.write_text(train.read_text("utf-8").replace("rats", "mice"), "utf-8")
+    assert classifier.fit(train, checkpoint=kept).history == classifier.fit(train).history
+    assert "from other data or settings" in capsys.readouterr().err
 
 
 def test_a_sentence_alone_is_judged_without_its_names(trained):
