@@ -16,7 +16,7 @@ from drcove.compose.training import Schedule, repeatable, train
 
 
 def main() -> None:
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "fever"]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "fever", "rash"]
     config = transformers.BertConfig(
         vocab_size=len(pieces),
         hidden_size=8,

@@ -282,7 +282,8 @@ def test_extraction_needs_a_sentence_that_states_the_relation(trained, tmp_path)
 def tiny_encoder(folder):
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "caused", "not", "relieved"]
     transformers.BertTokenizer({p: n for n, p in enumerate(pieces)}).save_pretrained(folder)
-    transformers.BertModel(transformers.BertConfig(8, 4, 1, 1, 4)).save_pretrained(folder)
+    sizes = {"hidden_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1}
+    transformers.BertModel(transformers.BertConfig(vocab_size=8, **sizes)).save_pretrained(folder)
     return folder
 
 
