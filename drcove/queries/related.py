@@ -65,7 +65,7 @@ def _usual_types(evidence: Evidence, asked: Sequence[list[int]]) -> list[str]:
     is_first, is_second = (
         all(end in evidence.types[rows] for rows in asked) for end in (first, second)
     )
-    if first == "subject":
+    if first != "disease" and first not in evidence.types:  # as "subject" or "chemical"
         return np.unique(evidence.types).tolist()
     if is_second and (len(asked) > 1 or not is_first):
         return [first if first in evidence.types else "drug"]  # as with a lexicon of drugs
