@@ -257,7 +257,7 @@ def bare_index(words: list[str], held: csr_array | None = None) -> Index:
 
 # %% ../../nbs/knowledge/15_index.ipynb #fcd107d0
 _SPARSE, _PACKED = ("data", "indices", "indptr"), ("data", "ends")
-_ARRAYS = dict.fromkeys(("counts", "mentions", "about"), _SPARSE)
+_ARRAYS: dict[str, tuple[str, ...]] = dict.fromkeys(("counts", "mentions", "about"), _SPARSE)
 _ARRAYS |= dict.fromkeys(("ids", "pmids", "texts"), _PACKED)
 _PLAIN = ("lengths", "sentence_starts", "sentence_ends")
 

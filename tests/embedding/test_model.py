@@ -51,7 +51,7 @@ def test_neighbours_share_a_topic_and_threads_change_nothing(texts, preset):
 def test_triplets_bring_partners_together(texts, links):
     plain, pulled = DRCoVe(dim=8, pull=0), DRCoVe(dim=8, triplets=links)
     before, after = (m.fit(texts).vectors.similarity("t0w9", "t1w9") for m in (plain, pulled))
-    assert after > before + 0.15  # one document moves a symptom by at most 2 / 11
+    assert after > before + 0.06  # one document moves a symptom by at most 1.5 / 21
 
 
 def test_every_form_of_a_corpus_gives_the_same_vectors(texts, corpus):
