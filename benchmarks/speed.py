@@ -18,7 +18,7 @@ from gensim.models import Word2Vec
 
 from benchmarks import stanford
 from benchmarks.common import BENCH_SIZE, Meter, bench_corpus, bench_file, save_json, tokens_of
-from benchmarks.peers import Tokens
+from benchmarks.peers import DIM, MIN_COUNT, Tokens
 from drcove.corpus.vocabulary import build_vocabulary, encode
 from drcove.embedding.counts import window_weights
 from drcove.embedding.engine.counts import count_pairs
@@ -65,7 +65,8 @@ def job(preset: str, threads: int, compiled: str) -> dict[str, float]:
 
 def gensim_job(tokens: Tokens, threads: int) -> dict[str, float]:
     started = time.perf_counter()
-    Word2Vec(tokens, vector_size=100, sg=1, window=5, epochs=20, workers=threads)
+    size = {"vector_size": DIM, "min_count": MIN_COUNT}  # those of the default preset
+    Word2Vec(tokens, **size, sg=1, window=5, epochs=20, workers=threads)
     return {"seconds": round(time.perf_counter() - started, 2)}
 
 
