@@ -142,6 +142,7 @@ def test_drugs_and_genes_that_are_also_words_need_context(lexicon, text, expecte
             ["fever", "cough", "headache"],
         ),
         ("denied", "He denies nausea or vomiting, but has a cough.", ["nausea", "vomiting"]),
+        ("denied", "No patient developed a rash.", ["rash"]),
         ("denied", "Patients without fever had a cough.", ["fever"]),
         ("denied", "There was no rash in patients with dengue.", ["rash"]),
         ("denied", "Fever and chills were absent. Cough was not.", ["Fever", "chills"]),
