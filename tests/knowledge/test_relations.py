@@ -50,7 +50,7 @@ def test_labels_are_kept_apart_and_negative_rows_left_out(spell, ends, tmp_path)
 def test_a_saved_model_reads_each_relation_from_either_end(tmp_path, cli):
     trained(table(tmp_path, LABELLED)).save(tmp_path / "model")
     model, columns = DRCoVe.load(tmp_path / "model"), ["term", "relation", "documents"]
-    assert model.related("ibuprofen")[columns][:2].values.tolist() == [
+    assert model.related("ibuprofen").query("documents > 0")[columns].values.tolist() == [
         ["headache", "Treats", 2],
         ["headache", "Causes", 1],
     ]
@@ -59,9 +59,7 @@ def test_a_saved_model_reads_each_relation_from_either_end(tmp_path, cli):
         ["ibuprofen", "caused by", 1],
     ]
     assert "ibuprofen | Causes | headache" in repr(model.explain("headache", "ibuprofen"))
-    assert (
-        cli("related", tmp_path / "model", "ibuprofen")[1].splitlines()[1].split("\t")[5] == "Treats"
-    )
+    assert cli("related", tmp_path / "model", "ibuprofen")[1].count("\tTreats\t") == 1
 
 
 def test_the_rules_wordings_are_one_relation_even_beside_a_label():

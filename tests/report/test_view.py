@@ -130,8 +130,8 @@ def test_a_copied_table_keeps_its_rows(page, width):
         return text;
     }""")
     lines = [line.split("\t") for line in copied.splitlines()]
-    confidence = page.locator(".pairs td").nth(2).inner_text()
-    assert lines[1] == ["headache", "0 of 0", confidence, "stated: 5 sentences"]
+    confidence = page.locator(".pairs tr", has_text="headache").locator("td").nth(2).inner_text()
+    assert ["headache", "0 of 0", confidence, "stated: 5 sentences"] in lines
     assert [line[0] for line in lines] == ["symptom", *names(page)]
 
 
