@@ -8,9 +8,9 @@ from typing import Any
 from benchmarks import poster
 from benchmarks.common import bench_file
 from benchmarks.runs import Row, arguments, record
+from drcove.core.public_data import data_file, github_file
 from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.model import DRCoVe
-from drcove.evaluation.data import data_file, github_file
 from drcove.evaluation.term_sets import cdr_file
 from drcove.relations.annotated import Annotated
 from drcove.relations.classifier import RelationClassifier

@@ -3,7 +3,6 @@
 python -m benchmarks.both_papers
 """
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -32,7 +31,7 @@ def marked_pairs(text: dict[str, Any]) -> set[tuple[str, str]]:
     terms = [each for own in tag(text["text"]).mentions.values() for each in own]
 
     def inside(span: list[int], kind: Kind) -> list[str]:
-        return [t.name for a, b, t in terms if span[0] <= a and b <= span[1] and kind in t.kind]
+        return [t.name for a, b, t, *_ in terms if span[0] <= a and b <= span[1] and kind in t.kind]
 
     ends = (
         (inside(link["disease_span"], Kind.DISEASE), inside(link["symptom_span"], Kind.SYMPTOM))
@@ -64,16 +63,14 @@ def vectors(name: str) -> Source:
 def measure(model: str, seed: int) -> Row:
     """Hits and totals on the `valid` split, counted as for the triplet rules."""
     if model in METHODS:
-        return dict(score(thor("valid"), METHODS[model]))
+        return dict(score(thor("valid"), METHODS[model]([each for each, _ in thor("valid")])))
     (_, train), (names, valid) = questions("train"), questions("valid")
     classifier = RelationClassifier("default", vectors(model), seed=seed, **SETTINGS).fit(train)
-    found = defaultdict(list)
-    for (id, pair), label in zip(names, classifier.predict(valid), strict=True):
-        if label == LABEL:
-            found[id].append(Triplet(pair[0], LABEL, pair[1]))
+    labelled = zip(names, classifier.predict(valid), strict=True)
+    found = [Triplet(a, LABEL, b, id) for (id, (a, b)), label in labelled if label == LABEL]
 
     sizes = {"train": len(train), "positive": sum(one.label == LABEL for one in train)}
-    return sizes | score(thor("valid"), lambda document: Repository(found[document.id]))
+    return sizes | score(thor("valid"), Repository(found))
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.common import RESULTS, bench_corpus
 from drcove.concepts.lexicon import default_lexicon
 from drcove.concepts.mentions import Tagged, tag, tag_corpus
+from drcove.core.public_data import data_file
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
 from drcove.corpus.names import name_key
 from drcove.corpus.readers.reading import read_corpus
-from drcove.evaluation.data import data_file
 from drcove.evaluation.gold import thor_texts
 from drcove.evaluation.term_sets import cdr_file
 from drcove.knowledge.candidates import find_candidates

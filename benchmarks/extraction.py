@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.biomedical import paths, training_texts
 from benchmarks.common import RESULTS, bench_file, save_json
+from drcove.core.public_data import data_file
 from drcove.core.tables import read_table, write_table
 from drcove.corpus.readers.reading import read_corpus
 from drcove.corpus.scanner import scan
-from drcove.evaluation.data import data_file
 from drcove.knowledge.repository import Triplet
 from drcove.relations.classifier import RelationClassifier
 

@@ -6,9 +6,9 @@ import time
 import numpy as np
 
 from benchmarks.common import BENCH_SIZE, RESULTS, bench_file, save_json
+from drcove.core.public_data import data_file
 from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.model import DRCoVe
-from drcove.evaluation.data import data_file
 from drcove.vectors.word_vectors import WordVectors
 
 

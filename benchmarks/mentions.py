@@ -21,8 +21,8 @@ from benchmarks.common import RESULTS
 from drcove.concepts.lists import list_files, read_list
 from drcove.core.downloads import MODELS, require_model
 from drcove.core.files import open_text
+from drcove.core.public_data import data_file
 from drcove.corpus.readers.obo import hpo_file, read_obo
-from drcove.evaluation.data import data_file
 
 Texts = list[tuple[str, str]]
 SETS = {
@@ -39,7 +39,7 @@ def scores(found: set[Any], gold: set[Any]) -> dict[str, float]:
 
 def current_ids() -> dict[str, str]:
     """The id that each merged or replaced HPO id has become."""
-    moved = {}
+    moved: dict[str, str] = {}
     for stanza in hpo_file("hp.obo").read_text("utf-8").split("[Term]\nid: ")[1:]:
         moved |= dict.fromkeys(re.findall(r"\nalt_id: (\S+)", stanza), stanza[:10])
         moved |= {stanza[:10]: new for new in re.findall(r"\nreplaced_by: (\S+)", stanza)}

@@ -17,7 +17,7 @@ from benchmarks.runs import Row, arguments, record
 from drcove.compose.examples import OTHER, Example, from_marked, undirected
 from drcove.compose.parsing import Parsed, parse
 from drcove.compose.scoring import score
-from drcove.evaluation.data import data_file
+from drcove.core.public_data import data_file
 from drcove.relations.classifier import RelationClassifier
 from drcove.relations.features import describe
 

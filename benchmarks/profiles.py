@@ -19,10 +19,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import save_json
+from drcove.core.public_data import data_file
 from drcove.corpus.readers.obo import hpo_file, read_obo
 from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.model import DRCoVe
-from drcove.evaluation.data import data_file
 from drcove.knowledge import ranking
 from drcove.queries.related import ask, candidates, rows_named
 
@@ -68,7 +68,7 @@ def measure(ids: Sequence[str], profile: Profile) -> list[float]:
     found = [any(fits(id, {each}) for id in ids[:30]) for each in profile.hallmarks]
     above = {each for id in ids[:10] for each in lineage(id) - {id}}
     precision = sum(fits(id, profile.findings) for id in ids[:10]) / 10
-    return [precision, np.mean(found) if found else np.nan, len(above & {*ids[:10]})]
+    return [precision, float(np.mean(found)) if found else np.nan, len(above & {*ids[:10]})]
 
 
 def _words(text: str) -> str:

@@ -27,12 +27,12 @@ from benchmarks.peers import (
     train_peer,
     with_idf,
 )
+from drcove.core.public_data import data_file
 from drcove.corpus.abbreviations import find_definitions
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.reading import read_corpus
 from drcove.corpus.tokens import tokenize
 from drcove.embedding.model import DRCoVe
-from drcove.evaluation.data import data_file
 from drcove.evaluation.retrieval import Ranker, score_retrieval
 from drcove.evaluation.scores import Scores, average
 from drcove.evaluation.sets import Half, in_half, similarity_set, symptom_set

@@ -15,10 +15,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from benchmarks.common import RESULTS, bench_corpus, bench_file, save_json
+from drcove.core.public_data import data_file
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.model import DRCoVe
-from drcove.evaluation.data import data_file
 from drcove.evaluation.scores import average, mean_scores
 from drcove.evaluation.suite import HEADLINES, TASKS, score_set
 from drcove.queries.matching import Collection

@@ -5,7 +5,7 @@ from functools import cache
 from benchmarks.runs import Row, arguments, record
 from drcove.compose.sentiment import SentimentClassifier, read_trees, root_accuracy
 from drcove.compose.trees import Tree, from_brackets
-from drcove.evaluation.data import data_file
+from drcove.core.public_data import data_file
 from drcove.vectors.sources import SpacyVectors
 
 _URL = (

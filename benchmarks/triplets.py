@@ -28,10 +28,10 @@ from benchmarks.confidence import (
 )
 from drcove.concepts.mentions import Tagged
 from drcove.concepts.ontologies import Kind
+from drcove.core.public_data import data_file
 from drcove.core.tables import read_table
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.reading import read_corpus
-from drcove.evaluation.data import data_file
 from drcove.evaluation.gold import thor_texts
 from drcove.knowledge.extraction import extract_triplets, read_document
 from drcove.knowledge.repository import Repository, Triplet

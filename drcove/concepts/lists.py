@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import pooch
 
+from ..core.public_data import MissingData, data_file, github_file
 from ..core.tables import read_table, write_table
-from ..evaluation.data import MissingData, data_file, github_file
 
 # %% ../../nbs/concepts/02_lists.ipynb #fe31fb91
 Row = tuple[str, str, list[str]]

@@ -12,11 +12,11 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.progress import progress, remark
+from ..core.public_data import MissingData
 from ..core.storage import StrPath
 from . import sets
 from .categories import score_categories
 from .classification import last_papers, ohsumed, score_classification
-from .data import MissingData
 from .retrieval import score_retrieval, score_titles
 from .scores import Models, Scores, average
 from .similarity import TermRule, score_similarity

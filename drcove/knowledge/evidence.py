@@ -126,7 +126,7 @@ def mention_traces(index: Index) -> Traces:
 # %% ../../nbs/knowledge/16_evidence.ipynb #ca9c93ff
 def own_traces(index: Index, entries: Entries, concepts: Concepts) -> Traces:
     """The traces of each of `concepts`, without those of narrower ones."""
-    indexed, names = len(index.concepts), []
+    indexed, names = len(index.concepts), list[str]()
     sources = [[row] for row in range(indexed)]
     for row, concept in enumerate(concepts.listed[indexed:], indexed):
         mentioned = [side for side in concepts.sides(row) if side < indexed]

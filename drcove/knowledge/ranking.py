@@ -101,9 +101,9 @@ def score_pairs(evidence: Evidence, subjects: Subjects, i: np.ndarray, j: np.nda
     )
     is_finding = subjects.is_disease[i] & (evidence.types[j] == "symptom") & evidence.depths.any()
     q, naming = subjects.traces, evidence.all.traces.documents
-    counts = (shared(each, naming, i, j).astype(int) for each in (q.documents, q.about))
+    together, papers = (shared(each, naming, i, j).astype(int) for each in (q.documents, q.about))
     score = np.where(is_finding, findings, general)
-    return Scored(score, x["cosine"], *counts, np.diff(q.about.indptr)[i])
+    return Scored(score, x["cosine"], together, papers, np.diff(q.about.indptr)[i])
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #4d06aa6e
 def for_relation(evidence: Evidence, scored: Scored, i: int, j: int, relation: str) -> Scored:
@@ -112,7 +112,7 @@ def for_relation(evidence: Evidence, scored: Scored, i: int, j: int, relation: s
     said = evidence.statements.get(i, {}).get(j, {})
     if relation not in said or relation in (usual, inverse(usual)):
         return scored
-    share = attestation(said[relation]) / max(1, sum(map(attestation, said.values())))
+    share = attestation(said[relation]) / max(1, *map(attestation, said.values()))
     return scored._replace(score=logit(scored.confidence * max(share, 1e-6)))
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #02693e91
@@ -140,6 +140,6 @@ def all_pairs(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, Scored]:
     met = evidence.all.traces.about[first] @ evidence.own.documents[second].T
     i, j = (met + attested(evidence.statements, first, len(evidence.types))[:, second]).nonzero()
     size, i, j = len(evidence.types), first[i], second[j]
-    same = [row * size + each for row in first for each in definitions(evidence, row)]
+    same = [row * size + each for row in first.tolist() for each in definitions(evidence, row)]
     kept = ~np.isin(i * size + j, same)
     return i[kept], j[kept], score_pairs(evidence, evidence.all, i[kept], j[kept])

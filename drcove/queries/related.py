@@ -133,7 +133,7 @@ def _answers(
         scores, cosines, *counts = map(np.array, zip(*each, strict=True))
         scored, q = (
             Scored(scores.mean(), cosines.mean(), *map(np.min, counts)),
-            asked[scores.argmax()],
+            asked[int(scores.argmax())],
         )
         own = {term: triplets[name] for term, triplets in said.items() if name in triplets}
         pair = Pair(q.subjects, q.i[n], q.j[n], scored, name, [*chain(*own.values())])
@@ -162,7 +162,12 @@ def candidates(
     if relation:
         _check_relation(evidence, relation)
         stating = (evidence.statements.get(row, {}).items() for row in chain(*named))
-        said = [other for other, own in chain(*stating) if relation in map(str.lower, own)]
+        said = [
+            other
+            for other, own in chain(*stating)
+            for name, triplets in own.items()
+            if name.lower() == relation and not all(each.inferred for each in triplets)
+        ]
         wanted &= np.isin(np.arange(len(wanted)), said)
     wanted[[each for row in chain(*named) for each in definitions(evidence, row)]] = False
     return np.flatnonzero(wanted)

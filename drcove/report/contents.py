@@ -82,7 +82,7 @@ def _suggestions(evidence: Evidence, end: int) -> dict[str, list[str]]:
     for rows in chunked(own, 500):
         met = (traces.documents[rows] @ naming + stated[rows][:, others]).toarray()
         for row, cosines, taken in zip(rows, vectors[rows] @ vectors[others].T, met, strict=True):
-            free = np.flatnonzero((taken == 0) & ~np.isin(others, definitions(evidence, row)))
+            free = np.flatnonzero((taken == 0) & ~np.isin(others, definitions(evidence, int(row))))
             best = others[free[np.argsort(-cosines[free])[:5]]]
             found[listed[row].term] = [listed[each].term for each in best]
     return found
