@@ -112,7 +112,7 @@ def for_relation(evidence: Evidence, scored: Scored, i: int, j: int, relation: s
     said = evidence.statements.get(i, {}).get(j, {})
     if relation not in said or relation in (usual, inverse(usual)):
         return scored
-    share = attestation(said[relation]) / max(1, *map(attestation, said.values()))
+    share = attestation(said[relation]) / max(1, sum(map(attestation, said.values())))
     return scored._replace(score=logit(scored.confidence * max(share, 1e-6)))
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #02693e91
