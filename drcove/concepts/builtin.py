@@ -51,7 +51,8 @@ _EPONYM = re.compile(r"((?:von )?[A-Z][a-z]{2,}(?:-[A-Z][a-z]{2,})+)'?s? (?:dise
 def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
     """Mondo's diseases, and then OMIM's and Orphanet's. `own` has our names by their keys."""
     taken = {name_key(name) for _, name, _ in rows}
-    for id, name, synonyms in rows:
+    for id, name, listed in rows:
+        synonyms = [each for each in listed if each.lower() not in read_data("terms")["misleading"]]
         others = (key for key in map(name_key, sorted(synonyms, key=len)) if key not in taken)
         keys = [name_key(name), *others]
         ours = next((own[key] for key in keys if key in own), name)
