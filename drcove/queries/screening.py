@@ -8,7 +8,6 @@ __all__ = ['UNREAD', 'SMOOTHING', 'document_features', 'log_ratios', 'nearest_do
 # %% ../../nbs/queries/09_screening.ipynb #f1249e49
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 # %% ../../nbs/queries/09_screening.ipynb #b9d1ace7
 UNREAD, SMOOTHING = 0.3, 30
@@ -18,7 +17,8 @@ def document_features(counts: csr_array, weights: np.ndarray) -> csr_array:
     """f, from the `counts` of documents × entries and the entries' `weights`."""
     weighted = counts.astype(np.float32).log1p()
     weighted.data *= np.sqrt(weights)[weighted.indices]
-    return csr_array(normalize(weighted))
+    lengths = np.sqrt((weighted * weighted).sum(axis=1))
+    return csr_array(weighted * (1 / np.where(lengths, lengths, 1))[:, None])
 
 
 def log_ratios(features: csr_array, liked: list[int], unliked: list[int]) -> np.ndarray:

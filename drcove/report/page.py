@@ -24,9 +24,10 @@ from ..core.storage import StrPath, atomic_file, check_output
 from ..embedding.fitted import Fitted
 from ..embedding.model import DRCoVe
 from ..knowledge.pairs import with_concepts
+from ..knowledge.plots import plot_triplets
 from ..knowledge.table import Pair, likely_pairs
 from .contents import entry_data, pair_data
-from ..vectors.plots import plot_loss, plot_map, plot_spectrum, plot_triplets
+from ..vectors.plots import plot_loss, plot_map, plot_spectrum
 
 # %% ../../nbs/report/01_page.ipynb #20013908
 def _about(model: Fitted, found: Sequence[Pair], limit: int) -> str:

@@ -52,7 +52,8 @@ def test_each_equation_is_run(texts, links, monkeypatch, preset, chapter, functi
 
 def test_plain_and_fast_share_their_ten_nearest_neighbours():
     def nearest(backend):
-        model = DRCoVe(dim=40, pull=0, backend=backend, threads=1).fit(demo_corpus()[:2000])
+        model = DRCoVe(dim=40, min_count=5, pull=0, backend=backend, threads=1)
+        model.fit(demo_corpus()[:2000])
         assert len(model.W) > 1000  # so both take the iterative SVD
         return np.argsort(-cosines(model), axis=1)[:, 1:11]
 

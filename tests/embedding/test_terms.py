@@ -52,8 +52,8 @@ def test_counts_and_types_survive_saving_and_show(model, tmp_path, cli):
     _, out, error = cli("similar", tmp_path / "model", "hearing aids", "--no-repeats")
     assert "'hearing aids' was seen 20 times in 20 documents" in error
     assert all(line.split("\t")[2].isdecimal() for line in out.splitlines())
-    with pytest.raises(InputError, match="No entry has the type 'gene'"):
-        model.vectors.most_similar("virus", type="gene")
+    with pytest.raises(InputError, match="No entry has the type 'tissue'"):
+        model.vectors.most_similar("virus", type="tissue")
 
 
 def test_export_explain_and_leaves_know_terms(model, tmp_path):

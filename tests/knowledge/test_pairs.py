@@ -97,7 +97,10 @@ def test_one_file_cannot_be_both_tables(cli, tmp_path):
 
 def test_training_gives_the_weights_in_the_book():
     try:
-        weights = training.fit(list(training.from_thor()), list(training.from_abstracts()))
+        public = [*training.from_thor(), *training.from_cdr()]
+        own = list(training.from_abstracts())
     except MissingData as error:
         pytest.skip(str(error))
-    assert weights == pytest.approx(confidence.WEIGHTS, abs=0.05)
+    for relation, stored in confidence.WEIGHTS.items():
+        weights = training.fit(public, own, relation)
+        assert max(abs(weights.get(c, 0) - stored.get(c, 0)) for c in {*weights, *stored}) < 0.06

@@ -78,8 +78,8 @@ def test_the_page_and_the_lexicon_make_the_same_keys(clinic, open_page):
 def test_evidence_is_marked_linked_sorted_and_downloaded(clinic, open_page):
     page = open_page(clinic[1])
     assert "not medical advice" in page.inner_text("body")
-    page.locator(".overview").get_by_role("button", name="dengue", exact=True).click()
-    table = clinic[0].pairs().query("disease == 'dengue'")
+    page.locator(".overview").get_by_role("button", name="dengue fever", exact=True).click()
+    table = clinic[0].pairs().query("disease == 'dengue fever'")
     assert [row[:2] for row in rows(page, "pairs")[: len(table)]] == [
         [row.symptom, f"{row.papers} of {row.papers_about}"] for row in table.itertuples()
     ]

@@ -111,7 +111,7 @@ def test_back_reload_and_the_address_keep_the_view(page):
 
 def test_focus_moves_to_what_is_new_and_sorting_closes_nothing(page):
     assert page.inner_text(":focus") == "dengue: has symptom"
-    page.locator("summary").first.click()
+    page.locator(".pairs tr", has_text="headache").locator("summary").click()
     page.get_by_role("button", name="Show all 5").click()
     assert page.inner_text(":focus").endswith("31696013")
     page.locator(".pairs th").get_by_role("button", name="symptom").click()
