@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..core.errors import InputError
+from ..core.progress import remark
 from .pairs import by_document, with_concepts
 from .repository import Repository
 from ..vectors.plots import Picture
@@ -24,15 +25,18 @@ def _strongest_pairs(
     if isinstance(diseases, str):
         diseases = [diseases]
     commonest = Counter(t.disease_concept for t in with_concepts(triplets)).most_common(8)
-    pairs: dict[tuple[str, str], int] = {}
+    pairs, absent = dict[tuple[str, str], int](), []
     for disease in diseases or [name for name, _ in commonest]:
         if not (own := triplets.trace(disease).by_pair()):
-            raise InputError(f"No triplet starts from {disease!r}. See triplets.pairs().")
+            absent.append(f"No triplet starts from {disease!r}. See triplets.pairs().")
         for (first, relation, second), same in list(own.items())[:symptoms]:
             label = "" if relation == triplets.relations[""] else f"{relation}: "
             pairs[first, label + second] = len(by_document(same))
     if not pairs:
-        raise InputError("There are no triplets to draw. Train on text that names symptoms.")
+        empty = "There are no triplets to draw. Train on text that names symptoms."
+        raise InputError(absent[0] if absent else empty)
+    for message in absent:
+        remark(message)
     return pairs
 
 
