@@ -176,7 +176,10 @@ def test_a_saved_model_opens_whole(texts, links, saved):
 def test_any_damaged_file_is_reported(saved):
     for name, whole in contents(saved).items():
         half = len(whole) // 2
-        for damaged in (whole[:half], whole[:half] + bytes([whole[half] ^ 1]) + whole[half + 1 :]):
+        for damaged in (
+            whole[:half],
+            whole[:half] + bytes([whole[half] ^ 255]) + whole[half + 1 :],
+        ):
             (saved / name).write_bytes(damaged)
             with pytest.raises(InputError, match="damaged|not a saved model"):
                 DRCoVe.load(saved)

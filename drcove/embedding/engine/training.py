@@ -89,7 +89,7 @@ def train(
     names, losses = [stage_name("epoch", name, n) for n in range(s.epochs + 1)], []
     if latest := next(filter(None, map(stages.get, reversed(names))), None):
         table[:], losses = latest["table"], latest["losses"]
-        remark(f"Found {len(losses)} of {s.epochs} epochs done in {stages.folder.parent}.")
+        remark(f"Found {len(losses)} of {s.epochs} epochs done.")
     if (stored := len(losses)) == s.epochs:
         return losses
     trainer, since, pause = start(), time.monotonic(), 0 if job.backend.device == "cpu" else 60
