@@ -36,43 +36,56 @@ website:
   sidebar:
     style: docked
     collapse-level: 1
-    # scripts/build_site.py expands the patterns. A notebook goes to the first one that it matches.
+    # scripts/build_site.py expands the patterns. A notebook goes to the first one that it matches,
+    # and a pattern that matches nothing is skipped.
     contents:
       - text: Home
         href: index.ipynb
+      - tutorials/*_question.ipynb
       - tutorials/*_tour.ipynb
-      - section: 1. DRCoVe, as published
+      - section: "Learn DRCoVe"
         contents:
           - corpus/*_documents.ipynb
           - corpus/*_tokens.ipynb
           - corpus/*_vocabulary.ipynb
           - embedding/0*.ipynb
           - embedding/paper/*.ipynb
-      - section: 2. MV-RNN
-        contents: [compose/*.ipynb]
-      - section: 3. Text, terms and concepts
-        contents: [corpus/0*.ipynb, corpus/*_parses.ipynb, concepts/*.ipynb]
-      - section: 4. Triplets
-        contents: [knowledge/*.ipynb]
-      - section: 5. Our default
-        contents: [embedding/default/*.ipynb, embedding/*.ipynb]
-      - section: 6. Using vectors
-        contents: [vectors/*.ipynb, queries/*.ipynb, report/*.ipynb]
-      - section: 7. Classifying relations
-        contents: [relations/*.ipynb]
+      - section: "Learn MV-RNN"
+        contents:
+          - compose/*_trees.ipynb
+          - compose/*_recursion.ipynb
+          - compose/*_composition.ipynb
+          - compose/*_training.ipynb
+          - tutorials/*_matrices_*.ipynb
       - section: Tutorials
         contents: [tutorials/*.ipynb]
       - section: Results
         contents: [experiments/*.ipynb]
       - section: Reference
         contents: [reference/*.ipynb]
-      - section: "Appendix A: the engine"
-        contents: [embedding/engine/*.ipynb]
-      - section: "Appendix B: judging vectors"
-        contents: [evaluation/*.ipynb]
-      - section: "Appendix C: readers"
-        contents: [corpus/readers/*.ipynb, corpus/*.ipynb]
-      - section: "Appendix D: commands"
-        contents: [cli/*.ipynb]
-      - section: "Appendix E: plumbing"
-        contents: [core/*.ipynb]
+      - section: Beyond the papers
+        contents:
+          - section: Our default vectors
+            contents: [embedding/default/*.ipynb]
+          - section: Terms and concepts
+            contents: [corpus/0*.ipynb, corpus/*_parses.ipynb, concepts/*.ipynb]
+          - section: Triplets and evidence
+            contents: [knowledge/*.ipynb]
+          - section: Questions and the report
+            contents: [queries/*.ipynb, report/*.ipynb]
+          - section: Using and judging vectors
+            contents: [vectors/*.ipynb, evaluation/*.ipynb]
+          - section: The classifiers
+            contents: [compose/*.ipynb, relations/*.ipynb]
+      - section: Internals
+        contents:
+          - section: The model and its settings
+            contents: [embedding/*.ipynb]
+          - section: The engine
+            contents: [embedding/engine/*.ipynb]
+          - section: Readers
+            contents: [corpus/readers/*.ipynb, corpus/*.ipynb]
+          - section: Commands
+            contents: [cli/*.ipynb]
+          - section: Files and errors
+            contents: [core/*.ipynb]
