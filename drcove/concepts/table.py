@@ -31,11 +31,7 @@ def mention_rows(
     if type is not None:
         lexicon.require(type)
 
-    @cache
-    def senses(name: str) -> list[tuple[str, str, str]]:
-        types = [t for t in getattr(lexicon.concept(name), "types", ()) if type in (None, t)]
-        return [(own.id, own.name, t) for t in types if (own := lexicon.concept(name, t))]
-
+    senses = cache(lexicon.senses)
     documents = corpus_documents(
         [corpus] if isinstance(corpus, str) and is_text(corpus) else corpus
     )
@@ -43,8 +39,9 @@ def mention_rows(
         id, text = tagged.document.id, tagged.document.text
         for own in tagged.every.values():
             for start, end, term, *flags in own:
-                for sense in senses(term.name):
-                    yield id, start, end, text[start:end], *sense, *flags
+                for its, sense in senses(term.name).items():
+                    if type in (None, its):
+                        yield id, start, end, text[start:end], sense.id, sense.name, its, *flags
 
 # %% ../../nbs/concepts/08_table.ipynb #d6484818
 def mentions(

@@ -161,12 +161,7 @@ def resolve(names: Sequence[str], lexicon: Lexicon) -> tuple[list[Indexed], csr_
     concepts: dict[tuple[str, str], Indexed] = {}
     keys = []
     for name in names:
-        known = lexicon.concept(name)
-        sides = (
-            {type: lexicon.concept(name, type) or known for type in known.types} if known else {}
-        )
-        if "symptom" in sides and sides["symptom"].id.startswith("MONDO:"):  # HPO lacks the name
-            sides["symptom"] = sides["symptom"]._replace(id="")
+        sides = lexicon.senses(name)
         keys.append([(type, each.id or each.name) for type, each in sides.items()])
         for key, each in zip(keys[-1], sides.values(), strict=True):
             concepts.setdefault(key, Indexed(each.name, each.id, key[0], [], [])).names.append(name)

@@ -15,7 +15,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..concepts.lexicon import Concept, Lexicon, default_lexicon
+from ..concepts.lexicon import Lexicon, default_lexicon
 from ..concepts.mentions import tag
 from ..concepts.stems import bag
 from ..corpus.scanner import spans
@@ -98,9 +98,7 @@ def synonym_matches(collection: Collection, query: str) -> list[Match]:
         return []
     lexicon = collection.lexicon or default_lexicon()
     for mention in (each for own in tag(query, lexicon).every.values() for each in own):
-        name = mention.term.name
-        types = (lexicon.concept(name) or Concept(name)).types
-        sides = filter(None, (lexicon.concept(name, type) for type in types))
+        sides = lexicon.senses(mention.term.name).values()
         rows = [row for each in sides for row in collection.concepts.get(each.id or each.name, [])]
         sentences = np.unique(index.mentions[rows].indices)
         matches.append((query[mention.start : mention.end], sentences))

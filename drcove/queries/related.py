@@ -35,8 +35,7 @@ def rows_named(evidence: Evidence, name: str) -> list[int]:
     lexicon, concepts = evidence.lexicon or default_lexicon(), evidence.concepts
     if name not in STOP_WORDS and not lexicon.concept(name):
         name = name.upper()  # as "als" for "ALS"
-    known = lexicon.concept(name)
-    sides = [lexicon.concept(name, type) or known for type in known.types] if known else []
+    sides = lexicon.senses(name).values()
     rows = [row for side in sides for row in concepts.named(side.name, side.id)]
     by_type = {evidence.types[row]: row for row in reversed(concepts.named(name, name) + rows)}
     return sorted(by_type.values())

@@ -48,8 +48,8 @@ def match_types(found: Iterable[str], schema: Schema | None) -> dict[str, str]:
 def _found(tagged: Tagged, types: Container[str]) -> Annotated:
     document, lexicon, entities = tagged.document, tagged.lexicon, list[Entity]()
     for start, end, term, denied, *_ in chain.from_iterable(tagged.mentions.values()):
-        for type in known.types if (known := lexicon.concept(term.name)) else ():
-            if type in types and (own := lexicon.concept(term.name, type)):
+        for type, own in lexicon.senses(term.name).items():
+            if type in types:
                 spans, names = ((start, end),), (own.id or own.name,)
                 entities.append(Entity(f"T{len(entities)}", type, spans, names, term.name, denied))
     return Annotated(document.id, document.text, entities, pmid=document.pmid)

@@ -188,3 +188,19 @@ def test_real_ontologies(data):
     assert names(lexicon, "Cholera and abdominal cramps") == ["cholera", "abdominal cramp"]
     table = read_lexicon(data / "lexicon" / "terms.tsv")
     assert names(table, "We can say that all had a syndrome, dengue") == ["dengue"]
+
+
+def test_a_name_has_one_sense_for_each_type_and_a_symptom_never_has_a_disease_id():
+    lexicon = Lexicon(
+        [
+            ("gout", Kind.DISEASE, "gout", "MONDO:0005393"),
+            ("gout", Kind.SYMPTOM, "gout", "HP:0001997", "symptom"),
+            ("croup", Kind.EITHER, "croup", "MONDO:0005722"),
+        ]
+    )
+    ids = {n: {t: c.id for t, c in lexicon.senses(n).items()} for n in ("gout", "croup", "tea")}
+    assert ids == {
+        "gout": {"disease": "MONDO:0005393", "symptom": "HP:0001997"},
+        "croup": {"disease": "MONDO:0005722", "symptom": ""},
+        "tea": {},
+    }
