@@ -43,7 +43,7 @@ def phone():
     [
         (picture(840), "has a picture too small to read"),
         ("<pre>" + f"{'Cause-Effect':70}  89.43\n" * 2 + "</pre>", "has text whose columns wrap"),
-        (table(*["0.5 ▼"] * 8), "has a table that breaks a word or a score"),
+        (table(*["0.5 ▼"] * 14), "has a table that breaks a word or a score"),
         (
             table(*["hydrocephalus"] * 5, "A long sentence. " * 9),
             "has a table whose rows look empty",
@@ -52,7 +52,7 @@ def phone():
     ids=["picture", "columns", "score", "sentence"],
 )
 def test_the_check_finds_what_the_sites_script_mends(phone, content, fault):
-    bare = "<style>.scroller > pre { width: auto; } th { font-size: 0; }</style>"
+    bare = "<style>pre { width: auto !important; } th { font-size: 0; }</style>"
     phone.set_content(f'{STYLE}{bare}<main><p></p><div class="scroller">{content}</div></main>')
     assert fault in phone.evaluate(LAYOUT["FAULTS"])
 
