@@ -1,5 +1,6 @@
 """Install the last commit in new environments, from a wheel and from a git URL, and use it."""
 
+import json
 import os
 import re
 import subprocess
@@ -31,11 +32,13 @@ def check(name: str, source: str | Path) -> None:
     expect("is ready", drcove, "fetch", "parser")
     expect("Nearest words", drcove, "demo")
     expect("Wrote", drcove, "report", "demo-model", "--out", "report.html")
-    readme = Path("clone/README.md").read_text(encoding="utf-8")
-    ((example, output),) = re.findall(r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.DOTALL)
-    Path("example.py").write_text(example, encoding="utf-8")
-    # The order of near neighbours can differ between processors. The last line cannot.
-    expect(output.splitlines()[-1], python, "example.py")
+    # The README's example is the home page's, where a hidden cell first fetches the export.
+    cells = json.loads(Path("clone/nbs/index.ipynb").read_bytes())["cells"]
+    setup, example, *_ = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    Path("example.py").write_text(f"{setup}\n{example}", encoding="utf-8")
+    expect(
+        "fever: ", "env", f"DRCOVE_DATA={os.environ.get('DRCOVE_DATA', '')}", python, "example.py"
+    )
     print("The demo, a report and the README's example work.")
 
 

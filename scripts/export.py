@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TABLES = ("nbs/index.ipynb", "nbs/reference/00_api.ipynb", "nbs/reference/01_settings.ipynb")
 ASSETS = ("*/assets/*", "**/data/*")  # files that go from nbs/ into the package as they are
 HIDDEN = "#| echo: false"
+SETUP = "#| include: false"  # a cell that shows neither its code nor its output
 
 
 def refresh_tables(root: Path, path: Path) -> None:
@@ -40,7 +41,7 @@ def as_markdown(path: Path) -> str:
             parts.append(cell.source)
         elif cell.source.startswith(HIDDEN):
             parts += [output.data["text/markdown"] for output in cell.outputs]
-        else:
+        elif not cell.source.startswith(SETUP):
             printed = "".join(out.text for out in cell.outputs if out.get("name") == "stdout")
             parts += [f"```python\n{cell.source}\n```", f"```text\n{printed}```"]
     return "\n\n".join(parts) + "\n"
@@ -64,6 +65,7 @@ def export(root: Path) -> None:
     for name in TABLES:
         refresh_tables(root, root / name)
     readme = re.sub(r"\]\((?!https:|#)", "](nbs/", as_markdown(root / "nbs" / "index.ipynb"))
+    readme = re.sub(r"\{fig-alt=.*\}", "", readme)  # only Quarto reads this
     (root / "README.md").write_text(readme, encoding="utf-8")
 
 
