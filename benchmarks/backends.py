@@ -42,7 +42,7 @@ from drcove.vectors.queries import unit
 # The default's settings. Importing them would need more than the four libraries.
 DEFAULT: dict[str, Any] = {
     "dim": 256,
-    "working_dim": 384,
+    "working_dim": 256,
     "min_count": 3,
     "window": 20,
     "taper": 0.75,

@@ -312,7 +312,7 @@ class DRCoVe(TransformerMixin, Estimator):
 
     @property
     def W(self) -> WordVectors:
-        """The word vectors before refining, on the axes that `headroom` keeps. Terms have none."""
+        """The word vectors before refining, on the axes of `vectors`. Terms have none."""
         return self._fitted.W
 
     @property
