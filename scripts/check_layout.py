@@ -55,7 +55,9 @@ FAULTS = r"""async () => {
     return row.offsetHeight > 100 + Math.max(0, ...seen.map(heightOfText));
   };
   const hasColumns = (text) => text.textContent.match(/^.*\S {2,}\S/gm)?.length > 1;
-  const scale = (image) => image.width / (image.getAttribute("width") ?? image.naturalWidth);
+  const pictures = [...all("img"), ...all(".cell-output svg[width]:not(mjx-container *)")];
+  const scale = (image) =>
+    image.clientWidth / parseFloat(image.getAttribute("width") ?? image.naturalWidth);
   const tests = {
     "scrolls sideways as a whole": isCut(document.documentElement),
     "has breadcrumbs that overflow the top bar": crumbs.some(
@@ -73,7 +75,7 @@ FAULTS = r"""async () => {
     "has text whose columns wrap": all("pre:not(.sourceCode)")
       .filter(hasColumns)
       .some((text) => breaks(text, /.+/g)),
-    "has a picture too small to read": all("img").some((image) => scale(image) < 0.62),
+    "has a picture too small to read": pictures.some((image) => scale(image) < 0.62),
     "has a table whose row names scroll away or fill it": wide.some(losesNames),
     "has a plot that cannot be enlarged": all("img").some((i) => !i.closest("a.lightbox")),
   };
