@@ -9,7 +9,7 @@ __all__ = ['Definition', 'Shard', 'text_shard', 'join_shards', 'Terms', 'propose
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -98,9 +98,10 @@ def propose_terms(
     names = {key: _as_entry(name) for key, name in (longs | listed).items()}
     hyphenated = (word for word in common if "-" in word and word_of(word))
     keys = {*names, *map(name_key, [*hyphenated, *find_phrases(runs, counts, min_count)])}
-    for _, spelling in sorted((run.n, " ".join(words)) for words, run in runs.items()):
-        if (key := name_key(spelling)) in keys:
-            names[key] = spelling
+    key_of = cache(name_key)  # a run's key is made of those of its words
+    keyed = ((" ".join(filter(None, map(key_of, words))), words) for words in runs)
+    spellings = ((runs[words].n, " ".join(words), key) for key, words in keyed if key in keys)
+    names |= {key: spelling for _, spelling, key in sorted(spellings)}
     return Terms(dict(sorted(names.items())), tuple(sorted(acronyms)))
 
 # %% ../../nbs/corpus/09_terms.ipynb #6873ead7

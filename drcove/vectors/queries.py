@@ -21,7 +21,7 @@ from .lookup import Entries, is_modifier, parts, unknown
 # %% ../../nbs/vectors/03_queries.ipynb #3e7b1878
 def unit(matrix: np.ndarray) -> np.ndarray:
     """Each row scaled to length 1. A row of zeros stays as it is."""
-    length = np.linalg.norm(matrix, axis=-1, keepdims=True)
+    length = np.sqrt(np.vecdot(matrix, matrix))[..., None]
     return matrix / np.where(length > 0, length, 1)
 
 # %% ../../nbs/vectors/03_queries.ipynb #f0536b92
