@@ -63,7 +63,7 @@ def _report(args: argparse.Namespace) -> None:
     check_output(args.out, args.force)
     model = load_model(args.model)
     write_report(model, args.out, args.words, args.limit, args.force)
-    quotes = any(triplet.sentence for triplet in model.triplets)
+    quotes = len(model.index.texts) or any(triplet.sentence for triplet in model.triplets)
     show(f"Wrote {args.out}." + (" It quotes sentences from your corpus." if quotes else ""))
 
 # %% ../../nbs/cli/04_knowledge.ipynb #136a211c
@@ -78,12 +78,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--topn", type=int, default=10, metavar="N", help="how many (10)")
     parser.set_defaults(run=_related)
 
-    report = commands.add_parser("report", help="write a web page for looking up terms and pairs")
+    report = commands.add_parser("report", help="write a web page of profiles and their evidence")
     report.add_argument("model", metavar="DIR", help="a model's folder")
     report.add_argument("--out", required=True, metavar="FILE.html", help="the page to write")
     report.add_argument("--words", nargs="+", metavar="WORD", help="what to put on the map")
     report.add_argument(
-        "--limit", type=int, default=30_000, metavar="N", help="terms in the search (30000)"
+        "--limit", type=int, default=30_000, metavar="N", help="terms to cover (30000)"
     )
     add_force(report)
     report.set_defaults(run=_report)

@@ -10,12 +10,14 @@ import base64
 import hashlib
 import io
 import json
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -25,31 +27,8 @@ from ..embedding.fitted import Fitted
 from ..embedding.model import DRCoVe
 from ..knowledge.pairs import with_concepts
 from ..knowledge.plots import plot_triplets
-from ..knowledge.table import Pair, likely_pairs
-from .contents import entry_data, pair_data
+from .contents import entry_blocks, evidence_blocks
 from ..vectors.plots import plot_loss, plot_map, plot_spectrum
-
-# %% ../../nbs/report/01_page.ipynb #20013908
-def _about(model: Fitted, found: Sequence[Pair], limit: int) -> str:
-    entries, (first, second) = model.learned.vocabulary, model.triplets.ends
-    words, pairs = len(model.W), len(found)
-    terms = range(words, len(entries))
-    typed = [row for row in terms if model.learned.types and model.learned.types[row]]
-    subjects = [entries.words[row] for row in (typed or terms or range(words))[:5]]
-    text = f"A program read {model.learned.documents:,} documents. "
-    text += f"Their frequent subjects include {', '.join(subjects)}. "
-    text += f"It learned {words:,} words and {len(entries) - words:,} longer terms"
-    labels = sorted({pair.relation or model.triplets.relations[""] for pair in found})
-    text += f", and found {pairs:,} pairs" * (pairs > 0)
-    if model.triplets.relations[""] in labels:
-        text += f". Look up a {first} to see its {second}s with their sentences, "
-        text += f"or a {second} to see its {first}s"
-    if labels and labels != [model.triplets.relations[""]]:
-        text += f". The relations include {', '.join(labels[:8])}"
-    text += ". Any term also shows the terms that are used like it."
-    if max(len(entries), pairs) > limit:
-        text += f" The search covers the {limit:,} commonest terms and likeliest pairs."
-    return text
 
 # %% ../../nbs/report/01_page.ipynb #f0aa8951
 def _image(figure: Figure, caption: str) -> str:
@@ -72,28 +51,36 @@ def _pictures(model: Fitted, words: Sequence[str] | None) -> str:
     if words or len(vectors) > 2:
         caption = "A map of terms. Those that are far apart are used differently."
         html += _image(plot_map(vectors, chosen), caption)
-    return html and f"<h2>Pictures</h2>{html}"
+    html += _image(plot_spectrum(vectors), "How evenly the dimensions are used.")
+    return html + (
+        _image(plot_loss(model.losses), "The loss in each epoch.") if model.losses else ""
+    )
 
 # %% ../../nbs/report/01_page.ipynb #78f9c673
 def _asset(name: str) -> str:
     return files("drcove.report").joinpath("assets", name).read_text(encoding="utf-8")
 
 
+def _block(name: str, value: Any) -> str:
+    raw = value if isinstance(value, bytes) else json.dumps(value, separators=(",", ":")).encode()
+    packed = base64.b64encode(zlib.compress(raw)).decode()
+    return f'<template id="{name}">{packed}</template>\n'
+
+
 def _page(model: Fitted, words: Sequence[str] | None, limit: int) -> str:
-    script, pictures = _asset("search.js") + _asset("view.js"), _pictures(model, words)
-    pairs = likely_pairs(model.evidence)
-    contents = entry_data(model, limit) | pair_data(model, pairs[:limit])
-    data = json.dumps(contents, separators=(",", ":"))
+    script = "".join(map(_asset, ("search.js", "tables.js", "view.js")))
+    pictures = _pictures(model, words)
+    blocks = evidence_blocks(model.evidence, limit) | entry_blocks(model, limit)
+    is_cut = max(len(model.vectors), len(model.evidence.types)) > limit
     return Template(_asset("page.html")).substitute(
         digest=f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}",
         style=_asset("style.css"),
         documents=f"{model.learned.documents:,}",
-        about=escape(_about(model, pairs, limit)),
+        terms=f"the {limit:,} commonest terms" if is_cut else "every term",
+        budget=f"{4 * limit:,}",
         pictures=pictures,
         settings=model._repr_html_(),
-        spectrum=_image(plot_spectrum(model.vectors), "How evenly the dimensions are used."),
-        loss=_image(plot_loss(model.losses), "The loss in each epoch.") if model.losses else "",
-        data=data.replace("<", "\\u003c"),
+        blocks="".join(map(_block, blocks, blocks.values())),
         script=script,
     )
 
@@ -105,7 +92,7 @@ def write_report(
     limit: int = 30_000,
     overwrite: bool = False,
 ) -> None:
-    """Write a web page, with `words` on its map and the `limit` commonest in its search.
+    """Write one web page with each term's profile and the sentences behind it.
 
     Parameters
     ----------
@@ -113,6 +100,10 @@ def write_report(
         A fitted `DRCoVe`.
     path
         A name that ends in .html.
+    words
+        What to put on its map.
+    limit
+        How many terms it covers, the commonest first. A lower limit makes a smaller file.
     overwrite
         Replace the file if it exists.
 

@@ -1,3 +1,4 @@
+import csv
 import shutil
 
 import pytest
@@ -21,6 +22,43 @@ def browser():
         yield playwright.chromium.launch(executable_path=found)
 
 
+class Reader:
+    """Someone at a page, who waits until it is drawn before each look and each step."""
+
+    def __init__(self, page):
+        self._page = page
+
+    def __getattr__(self, name):
+        self._page.locator("[aria-busy=true]").wait_for(state="detached")
+        return getattr(self._page, name)
+
+    def ask(self, text):
+        self.get_by_label("Look up a term").fill(text)
+
+    def texts(self, selector):
+        return self.locator(selector).all_text_contents()
+
+    def rows(self, table="pairs"):
+        cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+        return self.eval_on_selector_all(f".{table} .row", cells)
+
+    def names(self):
+        return [row[0] for row in self.rows()]
+
+    def row(self, name):
+        return self.locator(".row", has=self.get_by_role("link", name=name, exact=True)).first
+
+    def downloads(self):
+        found = {}
+        for button in self.get_by_role("button", name="as CSV").all():
+            with self.expect_download() as download:
+                button.click()
+            with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+                assert download.value.suggested_filename not in found
+                found[download.value.suggested_filename] = list(csv.DictReader(file))
+        return found
+
+
 @pytest.fixture
 def open_page(browser):
     """Open a file offline. The test fails on a script error, a dialog or any other request."""
@@ -35,7 +73,7 @@ def open_page(browser):
             "request", lambda r: r.url.startswith((path.as_uri(), "blob:")) or trouble.append(r.url)
         )
         page.goto(path.as_uri())
-        return page
+        return Reader(page)
 
     yield open_file
     context.close()

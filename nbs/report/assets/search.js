@@ -1,10 +1,27 @@
-// From what was typed to entries and concepts, by the rules of drcove.vectors.lookup and
-// drcove.corpus.names. A test compares the two.
-const data = JSON.parse(document.getElementById("data").textContent);
-const { words, concepts, dim } = data;
-const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer;
-const vectors = new Int8Array(bytes(data.vectors));
-const contexts = new Int32Array(bytes(data.contexts));
+// The blocks of drcove.report.contents, each unpacked when it is first needed.
+function cached(compute) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
+}
+
+function unpacked(name) {
+  const text = atob(document.getElementById(name).content.textContent), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
+}
+const block = cached((name) => unpacked(name).json());
+
+// A term is a name that tables show. It stands for one concept of each of its types.
+let data, concepts, terms, byKey, byName, stop;
+const ready = block("names").then((names) => {
+  data = names;
+  concepts = names.concepts.map(([name, id, type, broader, system, documents, about, aboutItself], row) => ({ row, name, id, type, broader, system, documents, about, aboutItself }));
+  terms = names.terms.map(([name, rows], number) => ({ name, number, concepts: rows.map((row) => concepts[row]) }));
+  [byKey, byName, stop] = [new Map(names.keys), new Map(terms.map((term) => [term.name, term])), new Set(names.stop)];
+});
+const item = async (kind, size, number) => (await block(kind + Math.floor(number / size)))[number % size];
+
+// The key of a name, as drcove.corpus.names makes it. A test compares the two.
 const WORD = /[α-ωΑ-Ω]|(?:[Aa]lpha|[Bb]eta|[Gg]amma)(?=\d)|(?:(?![α-ωΑ-Ω])[\p{L}\p{N}])+(?:['’]s\b)?/gu;
 const SPELLING = { leuc: "leuk", sulph: "sulf", our: "or", tre: "ter", bre: "ber", z: "s" };
 const GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon phi chi psi omega".split(" ");
@@ -21,77 +38,48 @@ function wordKey(word) {
     .replace(/(?<=.{3})us$/, "i");
 }
 
-function index(names, key) {
-  const first = new Map();
-  names.forEach((name, row) => first.has(key(name)) || first.set(key(name), row));
-  return first;
-}
-const [exact, folded, keyed] = [(word) => word, fold, nameKey].map((key) => index(words, key));
-const [stop, matter] = [new Set(data.stop), new Set(data.matter)];
-// Where two concepts share a name, it leads to the one that is shown under it.
-const synonyms = concepts.flatMap((own, n) => own.names.map((name) => [nameKey(name), n]));
-const byName = new Map([...synonyms, ...concepts.map((own, n) => [nameKey(own.name), n])]);
-const byShort = new Map(data.abbreviations);
-
-function rowOf(text) {
-  const own = exact.get(text) ?? exact.get(text.toLowerCase());
-  if (own !== undefined || !fold(text) || stop.has(fold(text))) return own;
-  return folded.get(fold(text)) ?? keyed.get(nameKey(text));
+// The term that has this name, abbreviation or id. "parkinson" stands for "parkinson disease".
+function termOf(text) {
+  const keys = stop.has(text) ? [] : [text, nameKey(text), text.toUpperCase(), nameKey(`${text} disease`), nameKey(`${text} syndrome`)];
+  const id = text.includes(":") && concepts.find((concept) => concept.id === text.toUpperCase());
+  return byName.get(id ? id.name : text) ?? terms[byKey.get(keys.find((key) => byKey.has(key)))];
 }
 
-function conceptOf(text) {
-  const short = stop.has(text) ? undefined : byShort.get(text.toUpperCase());
-  const [own, ...longer] = ["", " disease", " syndrome"].map((end) => byName.get(nameKey(text + end)));
-  const eponym = /['’]s$/.test(text) ? longer.find((n) => n !== undefined) : undefined;
-  return concepts[byShort.get(text) ?? own ?? short ?? eponym];
+// The words of a question that say what it asks for: a type of answer, or else a relation.
+const ASKING = new Map(Object.entries({
+  symptom: "symptom sign finding feature phenotype manifestation presentation complication profile clinical",
+  drug: "drug medication medicine",
+  gene: "gene genetic mutation",
+  disease: "disease disorder condition diagnosis",
+  treat: "treat treated treating treatment therapy indication use used",
+  cause: "cause caused causing side adverse effect reaction toxicity induce",
+  "": "what which common main associated related linked involved list show patient",
+}).flatMap(([asked, words]) => words.split(" ").map((word) => [wordKey(word), asked])));
+
+// A name without its type, or without more and more of its first words, as drcove.knowledge.index has it.
+function widerTerm(text) {
+  const words = text.replace(/,? (type \w+|\d+[a-z]?)$/i, "").split(/\s+/);
+  const barrier = words.findIndex((word) => /^(non|pseudo|no|not)\b/i.test(word) || stop.has(word.toLowerCase()));
+  const shorter = words.slice(0, barrier < 0 ? undefined : barrier + 1).map((_, first) => words.slice(first).join(" "));
+  return shorter.map((name) => terms[byKey.get(nameKey(name))]).find(Boolean);
 }
 
-const abbreviates = (word, name) => /^[A-Z][A-Z0-9]{1,6}s?$/.test(word) &&
-  new RegExp(`^${[...word.replace(/s$/, "")].join(".*")}`, "i").test(name.slice(0, 60));
-
-// The long form of an abbreviation that the corpus defines is its nearest neighbour.
-function longForm(text, rows) {
-  const [row, cosine] = neighbours(rows, text)[0] ?? [];
-  return cosine > 0.85 && words[row].includes(" ") && abbreviates(text.toUpperCase(), words[row]) ? words[row] : "";
-}
-
-// The longest known parts of a phrase. There are none if a part that matters is unknown.
-function rowsOf(text) {
-  if (rowOf(text) !== undefined) return [rowOf(text)];
-  const parts = pieces(text), rows = [];
-  for (let start = 0, covered = 0; start < parts.length; start++) {
-    const word = parts[start].toLowerCase();
-    const isLetter = word.length === 1 && (word !== "a" || (start > 0 && !stop.has(parts[start - 1])));
-    if (stop.has(word) && !matter.has(word) && !isLetter && !exact.has(parts[start])) continue;
-    for (let end = Math.min(start + 8, parts.length); end > Math.max(start, covered); end--) {
-      const row = rowOf(parts.slice(start, end).join(" "));
-      if (row !== undefined) { rows.push(row); covered = end; }
+// What a text such as "drugs for tuberculosis" is about, and what it asks for. The name is the longest
+// run of words that names a term and leaves out only stop words and words that ask.
+function understand(typed) {
+  const words = typed.replace(/[?.!]+$/, "").replace(/\bside-/i, "side ").split(/\s+/).slice(0, 30);
+  const asking = words.map((word) => (data.ends.includes(wordKey(word)) ? wordKey(word) : ASKING.get(wordKey(word))));
+  const isName = words.map((word, n) => asking[n] === undefined && !(stop.has(word.toLowerCase()) && !/^[A-Z]+$/.test(word)));
+  const [first, last] = isName.includes(true) ? [isName.indexOf(true), isName.lastIndexOf(true)] : [0, words.length - 1];
+  const reading = (start, end) => ({ name: words.slice(start, end).join(" "), asked: asking.filter((own, n) => own && (n < start || n >= end)) });
+  for (let size = words.length; size > last - first; size--) {
+    for (let start = Math.max(0, last + 1 - size); start <= Math.min(first, words.length - size); start++) {
+      const found = reading(start, start + size), term = termOf(found.name);
+      if (term) return { ...found, term };
     }
-    if (covered <= start) return [];
   }
-  return rows;
-}
-
-const vectorOf = (row) => vectors.subarray(row * dim, (row + 1) * dim);
-function dot(query, row) {
-  let sum = 0;
-  for (let j = 0; j < dim; j++) sum += query[j] * vectors[row * dim + j];
-  return sum;
-}
-const lengths = words.map((_, row) => Math.sqrt(dot(vectorOf(row), row)) || 1);
-
-function neighbours(rows, text) {
-  const query = new Float32Array(dim);
-  for (const row of rows) vectorOf(row).forEach((x, j) => { query[j] += x * data.weights[row] / lengths[row]; });
-  const own = new Set([...rows, ...pieces(text).map(rowOf)]), length = Math.hypot(...query) || 1;
-  const cosines = words.map((_, row) => [row, dot(query, row) / lengths[row] / length]);
-  return cosines.filter(([row]) => !own.has(row)).sort((a, b) => b[1] - a[1]).slice(0, 50);
-}
-
-function sharedContexts(rows, other) {
-  const of = (row) => [...contexts.subarray(row * data.keep, (row + 1) * data.keep)];
-  const mine = rows.flatMap(of);
-  return of(other).filter((row) => row >= 0 && mine.includes(row)).slice(0, 4).map((row) => words[row]);
+  const found = reading(first, last + 1), whole = found.asked.includes("disease") && widerTerm(`${found.name} disease`);
+  return { ...found, term: misspelt(found.name, [...byName.keys()]).length ? undefined : whole || widerTerm(found.name), isWider: true };
 }
 
 // Edits that turn one text into the other. Swapping two neighbours is one edit.
@@ -108,13 +96,62 @@ function distance(a, b) {
   return above[b.length];
 }
 
-const everyName = [...new Set([...concepts.map((own) => own.name), ...words])];
-function suggestions(text) {
-  const plain = fold(text).slice(0, 60), most = Math.min(3, Math.floor(plain.length / 4));
-  if (!plain) return [];
-  const close = everyName.filter((name) => Math.abs(name.length - plain.length) <= most)
-    .map((name) => [name, distance(plain, name)]).filter(([, edits]) => edits <= most)
+function misspelt(text, names) {
+  const plain = fold(text).slice(0, 60), most = Math.min(2, Math.floor(plain.length / 4));
+  return names.filter((name) => Math.abs(name.length - plain.length) <= most)
+    .map((name) => [name, distance(plain, name.toLowerCase())]).filter(([, edits]) => edits <= most)
     .sort((a, b) => a[1] - b[1]).map(([name]) => name).slice(0, 4);
-  const begun = everyName.filter((name) => ` ${name}`.includes(` ${plain}`));
-  return [...new Set([...close, ...begun])].slice(0, 10);
 }
+
+// The names that are spelt nearly like a text, and those that have a word which begins with it.
+function offers(text, names) {
+  const plain = fold(text), begun = names.filter((name) => ` ${name.toLowerCase().replace(/'s\b/g, "").replaceAll("-", " ")}`.includes(` ${plain}`));
+  return plain ? [...new Set([...misspelt(text, names), ...begun])].slice(0, 10) : [];
+}
+
+// The entries that a text stands for, by the rules of drcove.vectors.lookup. A test compares the two.
+const entries = cached(async () => {
+  const own = await block("entries"), index = (names) => new Map(names.map((name, row) => [name, row]).reverse());
+  const [exact, keyed, matter] = [index(own.words), index(own.keys), new Set(data.matter)];
+  const rowOf = (text) => exact.get(text) ?? exact.get(text.toLowerCase()) ?? (stop.has(fold(text)) || !fold(text) ? undefined : keyed.get(nameKey(text)));
+
+  // The longest known parts of a phrase. There are none if a part that matters is unknown.
+  function rowsOf(text) {
+    if (rowOf(text) !== undefined) return [rowOf(text)];
+    const parts = pieces(text), rows = [];
+    for (let start = 0, covered = 0; start < parts.length; start++) {
+      const word = parts[start].toLowerCase();
+      const isLetter = word.length === 1 && (word !== "a" || (start > 0 && !stop.has(parts[start - 1])));
+      if (stop.has(word) && !matter.has(word) && !isLetter && !exact.has(parts[start])) continue;
+      for (let end = Math.min(start + 8, parts.length); end > Math.max(start, covered); end--) {
+        const row = rowOf(parts.slice(start, end).join(" "));
+        if (row !== undefined) { rows.push(row); covered = end; }
+      }
+      if (covered <= start) return [];
+    }
+    return rows;
+  }
+  return { ...own, rowOf, rowsOf };
+});
+const allVectors = cached(async () => new Int8Array(await unpacked("vectors").arrayBuffer()));
+
+// The 50 entries nearest to a text, each with its cosine and the contexts that it shares with the text.
+async function neighbours(text) {
+  const [{ words, weights, contexts, rowOf, rowsOf }, vectors] = await Promise.all([entries(), allVectors()]);
+  const rows = rowsOf(text), dim = vectors.length / words.length, query = new Float32Array(dim);
+  for (const row of rows) {
+    const vector = vectors.subarray(row * dim, (row + 1) * dim), scale = weights[row] / (Math.hypot(...vector) || 1);
+    vector.forEach((x, j) => { query[j] += x * scale; });
+  }
+  const own = new Set([...rows, ...pieces(text).map(rowOf)]), length = Math.hypot(...query) || 1;
+  const cosines = words.map((_, row) => {
+    let [dot, square] = [0, 0];
+    for (let j = 0, at = row * dim; j < dim; j++, at++) { dot += query[j] * vectors[at]; square += vectors[at] * vectors[at]; }
+    return dot / (Math.sqrt(square) || 1) / length;
+  });
+  const mine = rows.flatMap((row) => contexts[row]);
+  const shared = (row) => contexts[row].filter((each) => mine.includes(each)).slice(0, 4).map((each) => words[each]);
+  return [...words.keys()].filter((row) => rows.length && !own.has(row)).sort((a, b) => cosines[b] - cosines[a]).slice(0, 50)
+    .map((row) => ({ name: words[row], cosine: cosines[row], shared: shared(row) }));
+}
+

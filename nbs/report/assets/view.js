@@ -1,224 +1,182 @@
-// The answer to a search. Text from the corpus enters the page only as text nodes.
-const [box, answer] = ["search", "answer"].map((id) => document.getElementById(id));
+// What the page shows for an address: the start page, a term's profile, or a phrase's neighbours.
+const [box, notice, answer] = ["search", "notice", "answer"].map((id) => document.getElementById(id));
+const TITLE = document.title, SIMILAR = "similar terms";
+const note = (...parts) => make("p", { className: "note" }, ...parts);
+const hasType = (term, type) => term.concepts.some((concept) => concept.type === type);
+const isEnd = (type) => data.ends.includes(type);
+const mainConcept = (term) => term.concepts.reduce((best, own) => (own.documents > best.documents ? own : best));
 
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-const note = (text) => make("p", { className: "note" }, text);
-const action = (text, onclick) => make("button", { className: "action", onclick }, text);
-const link = (name) => make("button", { onclick() { box.value = name; search(); focus(answer.firstChild); } }, name);
-const focus = (element) => Object.assign(element, { tabIndex: -1 }).focus();
+// Between a disease and a symptom, a row without a triplet joins those of the usual relation.
+const isUsual = ({ term, other }) => isEnd(other.type) && hasType(term, data.ends[1 - data.ends.indexOf(other.type)]);
 
-// The address holds the view: `q` is what was typed, and `sort0`, `sort1` … the order of each table.
-const view = () => new URLSearchParams(location.hash.slice(1));
-let [tables, isTyping] = [0, false];
-
-// The first `count` items, and a button for the rest.
-function some(parent, items, draw, count, home = parent) {
-  parent.replaceChildren(...items.slice(0, count).map(draw));
-  const more = action(`Show all ${items.length}`, () => {
-    more.remove();
-    parent.append(...items.slice(count).map(draw));
-    focus(parent.children[count]);
-  });
-  if (items.length > count) home.append(more);
+// The tab and the table of a row. What a drug causes or treats is in one table, whether it is a disease or a symptom.
+function placeOf(row) {
+  const { type } = row.other, isEffect = hasType(row.term, "drug") && !isEnd("drug") && ["disease", "symptom"].includes(type);
+  const tab = isEffect ? "effects and uses" : `${type}s`;
+  if (row.evidence === "suggested") return [tab, `suggested ${type}s`, 3];
+  if (isUsual(row) && [...data.usual, ""].includes(row.relation)) return [tab, tab, 0];
+  return row.evidence === "stated" ? [tab, row.relation, 1] : [tab, `${isEffect ? "conditions" : tab} mentioned with it`, 2];
 }
 
-// Each row has `values` to sort by, and a function that gives its `cells`. `rows` keeps the order shown,
-// which begins as that of the column `first`, from high to low.
-function table(className, header, rows, count, first = 1) {
-  const body = make("tbody"), foot = make("div"), key = `sort${tables++}`, given = [...rows];
-  const draw = (row) => (row.element ??= make("tr", { className: row.kind ?? "" }, ...row.cells().map((cell) => make("td", {}, cell))));
-  function sort(column, sign) {
-    heads.forEach((head) => head.removeAttribute("aria-sort"));
-    heads[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const order = ({ values: { [column]: a } }, { values: { [column]: b } }) => (column ? a - b : a.localeCompare(b));
-    Object.assign(rows, [...given].sort((a, b) => sign * order(a, b)));
-    foot.replaceChildren();
-    some(body, rows, draw, Math.max(count, body.children.length), foot);
+// A term's rows by tab and then by table. Each table lists a name once, and the last resort lists only new names.
+async function tabsOf(term) {
+  const placed = (await rowsOfTerm(term)).map((row) => [row, ...placeOf(row)]), tabs = new Map();
+  const order = ["symptoms", "effects and uses", "diseases", "drugs", "genes"];
+  const rank = ([, tab]) => (order.includes(tab) ? order.indexOf(tab) : order.length);
+  const mixed = ([row, tab]) => (tab === order[1] ? row.confidence : 0);
+  for (const [row, tab, title, kind] of placed.sort((a, b) => rank(a) - rank(b) || a[3] - b[3] || mixed(b) - mixed(a))) {
+    const own = tabs.get(tab) ?? tabs.set(tab, new Map()).get(tab), rows = own.get(title) ?? [];
+    const rivals = kind === 2 ? [...own.values()].flat() : rows;
+    if (!rivals.some(({ other }) => other.name === row.other.name)) own.set(title, [...rows, row]);
   }
-  const heads = header.map((name, column) => {
-    function onclick() {
-      const sign = { ascending: -1, descending: 1 }[heads[column].getAttribute("aria-sort")] ?? (column ? -1 : 1), state = view();
-      state.set(key, sign * (column + 1));
-      history.replaceState(null, "", `#${state}`);
-      sort(column, sign);
-    }
-    return make("th", { scope: "col" }, column < rows[0].values.length ? make("button", { onclick }, name) : name);
-  });
-  const saved = Number(view().get(key)), chosen = Math.abs(saved) - 1 in rows[0].values ? saved : -1 - first;
-  sort(Math.abs(chosen) - 1, Math.sign(chosen));
-  return make("div", { className: "scroll" }, make("table", { className }, make("thead", {}, make("tr", {}, ...heads)), body), foot);
+  return tabs;
 }
+const supported = (tables) => [...tables.values()].flat().filter((row) => row.evidence !== "suggested");
 
-// The words of a sentence that stand for a name: the name itself, its abbreviation, or its words.
-function places(found, name) {
-  const keys = pieces(name).map(wordKey), own = found.map((word) => wordKey(word[0]));
-  const whole = own.flatMap((_, i) => (keys.every((key, k) => own[i + k] === key) ? keys.map((_, k) => i + k) : []));
-  const short = found.flatMap((word, i) => (abbreviates(word[0], name) ? [i] : []));
-  return whole.length || short.length ? [...whole, ...short] : own.flatMap((key, i) => (keys.includes(key) ? [i] : []));
-}
-
-function highlighted(text, names) {
-  const found = [...text.matchAll(WORD)], marked = names.map((name) => places(found, name)), parts = [];
-  let done = 0;
-  for (let i = 0; i < found.length; i++) {
-    const end = marked.findIndex((own) => own.includes(i)), start = found[i].index;
-    if (end < 0) continue;
-    while (marked[end].includes(i + 1)) i++;
-    const stop = found[i].index + found[i][0].length;
-    parts.push(text.slice(done, start), make("mark", { className: `end${end}` }, text.slice(start, stop)));
-    done = stop;
-  }
-  return [...parts, text.slice(done)];
-}
-
-function quote({ text, names, id, pmid, remark }) {
-  const href = `https://pubmed.ncbi.nlm.nih.gov/${pmid}/`;
-  const source = pmid ? make("a", { href, target: "_blank", rel: "noopener" }, `PMID ${pmid}`) : id;
-  return make("blockquote", {}, ...highlighted(text, names), " ", make("cite", {}, source, remark));
-}
-
-function evidence({ evidence: word, sources, documents, together, hedged, inferred }) {
-  if (!sources.length) return `${word}: the model keeps no sentence`;
-  const quotes = make("div"), all = documents || together, cut = all > sources.length ? ` of ${all}` : "";
-  const size = `${sources.length}${cut} ${cut || sources.length > 1 ? "sentences" : "sentence"}`;
-  const doubts = [hedged && `${hedged} hedged`, inferred && word === "stated" && `${inferred} inferred`];
-  some(quotes, sources, quote, 3);
-  return make("details", {}, make("summary", {}, [`${word}: ${size}`, ...doubts.filter(Boolean)].join(", ")), quotes);
-}
-
-// A cell that a spreadsheet takes as text, and never as a formula.
-const guarded = (value) => String(value ?? "").replace(/^(?=\s*[=+\-@](?![\d.]+$)|[\t\r])/, "'");
-const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
-
-// The `pairs` of `rows`, in the order in which the rows stand when the button is pressed.
-function csvButton(name, rows) {
-  const counts = ["evidence", "documents", "hedged", "inferred", "confidence", "papers", "papers_about"];
-  const header = [data.ends[0], "relation", data.ends[1], ...counts, "sentence", "document_ids", ...data.ends.map((end) => `${end}_type`)];
-  function cells(pair) {
-    const [first, second] = pair.names ?? pair.ends.map((n) => concepts[n].name);
-    return [first, pair.relation[0], second, ...counts.map((key) => pair[key]), pair.sources[0]?.text, pair.document_ids, ...pair.types];
-  }
-  return action("Download as CSV", () => {
-    const lines = [header, ...rows.flatMap((row) => row.pairs).map(cells)].map((line) => `${line.map(guarded).map(quoted).join(",")}\r\n`);
-    const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-    make("a", { href, download: `${name.map((part) => pieces(part).join("-").slice(0, 60)).join("-")}.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
+function pairTable(term, title, rows) {
+  const key = title.replaceAll(" ", "-"), isProfile = title === `${data.ends[1]}s` && rows.some((row) => row.other.system);
+  const papers = rows[0].isBackward ? `papers on the ${data.ends[0]}` : "papers";
+  return table({
+    key, title, rows, className: "pairs", count: title === `${data.ends[1]}s` ? 30 : 15, file: [term.name, title], pairs: (row) => row,
+    columns: [["term", (row) => row.other.name], [papers, (row) => row.papers], ["confidence", (row) => row.confidence], ["evidence"]],
+    lines: (row) => pairLines(row, `${key}.${row.other.row}`),
+    group: isProfile && ((row) => row.other.system || "Other findings"),
   });
 }
 
-// A copy of several rows has a line for each, whatever the layout and whichever sentences are open.
-document.oncopy = (event) => {
-  const chosen = getSelection(), rows = [...answer.querySelectorAll("tr")].filter((row) => chosen.containsNode(row, true));
-  if (rows.length < 2 || !answer.contains(chosen.getRangeAt(0).commonAncestorContainer)) return;
-  const text = (cell) => guarded((cell.querySelector("summary") ?? cell).textContent.replace(/\s+/g, " "));
-  const cells = (row) => [...row.cells].map(text).map((own) => (own.includes('"') ? quoted(own) : own));
-  event.clipboardData.setData("text/plain", rows.map((row) => cells(row).join("\t")).join("\n"));
-  event.preventDefault();
-};
-
-// A table for each relation that has `concept` at one `end`, and the suggestions for the other end.
-function pairsOf(concept, end) {
-  const groups = new Map(), add = (relation, row) => groups.set(relation, [...groups.get(relation) ?? [], row]);
-  for (const pair of data.pairs.filter((each) => concepts[each.ends[end]] === concept)) {
-    const { name } = concepts[pair.ends[1 - end]], { papers, papers_about: about, confidence } = pair;
-    const cells = () => [link(name), `${papers} of ${about}`, confidence.toFixed(2), evidence(pair)];
-    add(pair.relation[end], { kind: pair.evidence, pairs: [pair], values: [name, papers, confidence], cells });
-  }
-  // The vectors cannot tell relations apart, so a suggestion joins no table but that of the usual one.
-  const home = relations.has(data.usual[0]) ? data.usual[end] : `suggested ${data.ends[1 - end]}s`;
-  for (const name of concept.suggested[end]) {
-    const names = end ? [name, concept.name] : [concept.name, name];
-    const pair = { names, relation: [""], types: data.ends, evidence: "suggested", documents: 0, hedged: 0, inferred: 0, sources: [] };
-    add(home, { kind: "suggested", pairs: [pair], values: [name, 0, 0], cells: () => [link(name), "–", "–", "suggested: no document has both"] });
-  }
-  return [...groups].flatMap(([relation, rows]) => {
-    const known = rows.filter(({ kind }) => kind !== "suggested");
-    const types = new Set((known.length ? known : rows).map(({ pairs }) => pairs[0].types[1 - end]));
-    const sizes = ["stated", "together", "suggested"].map((word) => [rows.filter(({ kind }) => kind === word).length, word]);
-    return [
-      make("h3", {}, `${concept.name}: ${relation}`),
-      note(sizes.filter(([size]) => size).map((own) => own.join(" ")).join(", ")),
-      table("pairs", [[...types].join(" or "), "papers", "confidence", "evidence"], rows, 30, 2),
-      csvButton([concept.name, relation], rows),
-    ];
+async function neighbourTable(text) {
+  const rows = await neighbours(text);
+  if (!rows.length) return note(`“${text}” is too rare in these papers to have a vector.`);
+  const { words, counts, rowsOf } = await entries();
+  const seen = rowsOf(text).map((row) => `“${words[row]}” occurs ${counted(counts[row], "time")}.`);
+  const own = await table({
+    key: "similar", className: "neighbours", title: `Terms used like ${text}`, rows, count: 10,
+    columns: [["term", (row) => row.name], ["cosine", (row) => row.cosine], ["words near both"]],
+    lines: (row) => [line([link(row.name), row.cosine.toFixed(2), row.shared.join(", ")])],
   });
-}
-const relations = new Set(data.pairs.map((pair) => pair.relation[0]));
-
-function neighboursOf(rows, text) {
-  const lines = neighbours(rows, text).map(([row, cosine]) => ({
-    values: [words[row], cosine],
-    cells: () => [link(words[row]), cosine.toFixed(2), sharedContexts(rows, row).join(", ")],
-  }));
-  const seen = rows.map((row) => `“${words[row]}” occurs ${data.counts[row].toLocaleString("en")} times.`);
-  if (!lines.length) return [];
-  return [make("h3", {}, `Terms used like ${text}`), note(seen.join(" ")), table("neighbours", ["term", "cosine", "words near both"], lines, 10)];
+  own.append(note(seen.join(" ")));
+  return own;
 }
 
-function overview() {
-  const own = concepts.map(() => []);
-  data.pairs.forEach((pair) => own[pair.ends[0]].push(pair));
-  const types = [...new Set(data.pairs.map((pair) => pair.types[0]))];
-  const other = (pair) => (relations.size > 1 && pair.relation[0] !== data.usual[0] ? `${pair.relation[0]}: ` : "") + concepts[pair.ends[1]].name;
-  const rows = concepts.flatMap(({ name, documents }, n) => (own[n].length ? [{
-    pairs: own[n],
-    values: [name, documents],
-    cells: () => [link(name), documents, own[n].slice(0, 4).map(other).join(", ")],
-  }] : []));
-  if (!rows.length) return [make("p", { className: "offers" }, "Try: ", ...words.slice(0, 8).map(link))];
-  return [
-    make("h3", {}, `The commonest ${types.join("s and ")}s`),
-    table("overview", [types.join(" or "), "documents", "likeliest pairs"], rows, 10),
-    csvButton(["all pairs"], rows),
-  ];
+function heading(term) {
+  const { about, documents, type, broader } = mainConcept(term), rows = term.concepts.map((own) => own.row);
+  const kinds = term.concepts.map((own) => `${own.type}${own.id && ` ${own.id}`}`).join(", ");
+  const sizes = documents ? ` · Mentioned in ${counted(documents, "paper")}, and the subject of ${about.toLocaleString("en")}` : "";
+  function relatives(label, found) {
+    const names = [...new Set(found.map((own) => own.name))].filter((name) => name !== term.name && byName.has(name));
+    return names.length > 0 && note(label, ...joined(names.slice(0, 4).map(link)), names.length > 4 && ` and ${names.length - 4} more`);
+  }
+  const narrower = concepts.filter((own) => own.broader.some((row) => rows.includes(row))).sort((a, b) => b.documents - a.documents);
+  const wider = broader.map((row) => concepts[row]).sort((a, b) => a.documents - b.documents);
+  return [make("h2", { id: "top", className: type }, term.name), note(kinds, sizes), relatives("Includes ", narrower), relatives("A kind of ", wider)];
 }
 
-// The concept that a question such as "symptoms of dengue" or "dengue symptoms" is about.
-function subjectOf(text) {
-  const asked = new Set(["symptom", "sign", ...pieces(data.ends[1])].map(wordKey)), parts = text.replace(/\?$/, "").split(/\s+/);
-  const isAsked = (word) => asked.has(wordKey(word)), isName = parts.map((word) => !isAsked(word) && !stop.has(word.toLowerCase()));
-  const first = isName.indexOf(true), after = parts.findIndex((word, i) => i > first && isAsked(word));
-  const name = parts.slice(first, after < 0 ? undefined : after).join(" ");
-  return parts.some(isAsked) && first >= 0 && (after < 0 || !isName.includes(true, after)) && conceptOf(name) ? name : "";
+// The tab that a question asks for. `asked` has types, and "treat" or "cause".
+function askedTab(term, asked) {
+  if (hasType(term, "drug") && !isEnd("drug") && !asked.includes("gene") && asked.length) return "effects and uses";
+  const type = asked.find((own) => own !== "treat" && own !== "cause");
+  if (type || asked.includes("treat")) return `${type ?? "drug"}s`;
+  return asked.length ? `${hasType(term, data.ends[1]) ? data.ends[0] : data.ends[1]}s` : "";
 }
 
-function results(typed) {
-  const text = (!conceptOf(typed) && subjectOf(typed)) || typed;
-  const own = rowsOf(text), concept = conceptOf(text) ?? (own.length === 1 ? conceptOf(longForm(text, own)) : undefined);
-  const name = own.length ? text : concept?.name;
-  const rows = own.length ? own : rowsOf(name ?? "");
-  const weight = (end) => data.pairs.reduce((sum, pair) => sum + (concepts[pair.ends[end]] === concept) * pair.confidence, 0);
-  const ends = concept ? [0, 1].sort((a, b) => weight(b) - weight(a)) : [];
-  const pairs = ends.flatMap((end) => pairsOf(concept, end)), shown = pairs.length ? concept.name : name;
-  const found = [...pairs, ...(rows.length ? neighboursOf(rows, name) : [])];
-  if (found.length && fold(shown) !== fold(typed)) found.unshift(make("p", {}, `Showing “${shown}” for “${typed}”.`));
-  if (found.length) return found;
-  const offers = suggestions(text).map(link);
-  return [make("p", { className: "offers" }, `“${text}” is not on this page. `, offers.length ? "Did you mean: " : "", ...offers)];
+async function profile(typed, { term, name, asked, isWider }) {
+  const tabs = await tabsOf(term), wanted = askedTab(term, asked), names = [...tabs.keys(), SIMILAR];
+  const own = data.ends.flatMap((end, n) => (hasType(term, end) ? `${data.ends[1 - n]}s` : []));
+  const usual = [...own, ...tabs.keys()].find((tab) => tabs.has(tab) && supported(tabs.get(tab)).length) ?? names[0];
+  const tab = [view().get("tab"), wanted, usual].find((own) => names.includes(own));
+  const said = [];
+  if (isWider) said.push(`“${name}” has no profile of its own. Showing the wider “${term.name}”.`);
+  else if (fold(name) !== fold(term.name)) said.push(`Showing “${term.name}” for “${name}”.`);
+  if (wanted && !tabs.has(wanted)) said.push(`The page has no ${wanted} for “${term.name}”.`);
+  const links = names.map((own) => make("a", { id: `tab.${own}`, href: address({ q: typed, tab: own }), ariaCurrent: own === tab ? "page" : null },
+    own[0].toUpperCase() + own.slice(1), " ", tabs.has(own) && make("small", {}, supported(tabs.get(own)).length)));
+  if (tab === SIMILAR) {
+    const text = (await entries()).rowsOf(name).length && !asked.length ? name : term.name;
+    return [said, ...heading(term), make("nav", {}, ...links), await neighbourTable(text)];
+  }
+  const isAsked = ([title]) => asked.some((word) => title.toLowerCase().startsWith(word) && ["treat", "cause"].includes(word));
+  const tables = [...tabs.get(tab)].sort((a, b) => isAsked(b) - isAsked(a));
+  return [said, ...heading(term), make("nav", {}, ...links), ...await Promise.all(tables.map((own) => pairTable(term, ...own)))];
 }
 
-function show() {
-  const text = box.value.trim();
-  tables = 0;
-  answer.replaceChildren(...(text ? results(text) : overview()));
+async function results(typed) {
+  const found = understand(typed);
+  if (found.term) return profile(typed, found);
+  const { words, rowsOf } = await entries(), isKnown = rowsOf(typed).length > 0;
+  const listed = found.name.split(/,| and | or | with /).flatMap((part) => termOf(part.trim())?.name ?? []);
+  const close = [...new Set([...listed, ...offers(found.name, isKnown ? [...byName.keys()] : [...byName.keys(), ...words])])].map(link);
+  const said = `“${typed}” ${isKnown ? "has no profile" : "is not on this page"}.`;
+  return [[said], close.length > 0 && make("p", { className: "offers" }, "Did you mean ", ...joined(close), "?"), isKnown && await neighbourTable(typed)];
 }
 
-// A run of keystrokes is one step of the history.
-function search(typing = false) {
-  history[typing && isTyping ? "replaceState" : "pushState"](null, "", `#${new URLSearchParams({ q: box.value })}`);
-  isTyping = typing;
-  show();
+// The terms of each type that most papers are about, each with its best rows.
+async function overview() {
+  const byType = new Map(["disease", "drug", "symptom", "gene"].map((type) => [type, []]));
+  for (const term of terms) {
+    const type = hasType(term, data.ends[0]) ? data.ends[0] : mainConcept(term).type;
+    (byType.get(type) ?? byType.set(type, []).get(type)).push(term);
+  }
+  const types = [...byType.keys()].filter((type) => byType.get(type).length), type = types.find((own) => `${own}s` === view().get("tab")) ?? types[0];
+  if (!type) return [[], make("p", { className: "offers" }, "Look up any word to see those that are used like it, such as ", ...joined((await entries()).words.slice(0, 8).map(link)), ".")];
+  const own = (term) => term.concepts.find((concept) => concept.type === type);
+  const isHeading = (term) => own(term).aboutItself < own(term).about * 2 / 3;  // as "infection" is
+  const rows = byType.get(type).sort((a, b) => isHeading(a) - isHeading(b) || own(b).about - own(a).about);
+  async function lines(term) {
+    const [best = new Map()] = (await tabsOf(term)).values(), names = new Set(supported(best).map((row) => row.other.name));
+    return [line([link(term.name), own(term).about.toLocaleString("en"), [...names].slice(0, 4).join(", ")])];
+  }
+  const example = rows[0].name, asking = type === "disease" ? [`symptoms of ${example}`, ...(types.includes("drug") ? [`drugs for ${example}`] : [])] : [example];
+  const links = types.map((each) => make("a", { id: `tab.${each}s`, href: address({ tab: `${each}s` }), ariaCurrent: each === type ? "page" : null },
+    `${each[0].toUpperCase()}${each.slice(1)}s `, make("small", {}, byType.get(each).length.toLocaleString("en"))));
+  return [[], make("h2", { id: "top" }, "Look up a term, and read the evidence"),
+    make("p", {}, "Type a name, a synonym, an abbreviation or a question, such as ", ...joined(asking.map(link), " or "), "."), make("nav", {}, ...links),
+    await table({
+      key: "start", className: "overview", title: `The ${type}s that most papers are about`, rows: rows.slice(0, 200), count: 20, lines,
+      columns: [[type, (term) => term.name], ["papers", (term) => own(term).about], ["best rows"]],
+    }),
+    make("button", { className: "action", onclick: () => downloadAll(rows, type) }, `Download the rows of every ${type} as CSV`)];
 }
 
-function restore() {
+async function downloadAll(listed, type) {
+  const tabs = await Promise.all(listed.map(tabsOf));
+  download(["all", `${type}s`], tabs.flatMap((own) => [...own.values()].flatMap(supported)));
+}
+
+// Draw the view of the address. If a later view is asked for meanwhile, this one is dropped.
+let latest;
+async function show(focused) {
+  const mine = (latest = {}), typed = (view().get("q") ?? "").trim();
+  answer.ariaBusy = "true";
+  await ready;
+  const [said, ...parts] = await (typed ? results(typed) : overview());
+  if (mine !== latest) return;
+  notice.textContent = said.join(" ");
+  answer.replaceChildren(...parts.filter(Boolean));
+  document.title = typed ? `${typed} · ${TITLE}` : TITLE;
+  const element = focused && (document.getElementById(focused) ?? answer.querySelector("h3, a") ?? notice);
+  if (element) Object.assign(element, element.tabIndex < 0 && { tabIndex: -1 }).focus({ preventScroll: focused === "top" });
+  answer.ariaBusy = "false";
+}
+
+// A run of keystrokes is one step of the history, and so is a link that is followed.
+let isTyping = false;
+function restore(focused) {
   [box.value, isTyping] = [view().get("q") ?? "", false];
-  show();
+  return show(focused);
 }
-box.oninput = () => search(true);
+box.oninput = () => {
+  history[isTyping ? "replaceState" : "pushState"](null, "", address({ q: box.value }));
+  isTyping = true;
+  show();
+};
 box.onchange = () => { isTyping = false; };
-window.onpopstate = restore;
-restore();
+document.onclick = (event) => {
+  const own = event.target.closest("a[href^='#']"), isTab = own?.id.startsWith("tab.");
+  if (!own || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  history.pushState(null, "", own.getAttribute("href"));
+  restore(isTab ? own.id : "top").then(() => isTab || scrollTo(0, 0));
+};
+window.onpopstate = () => restore(document.activeElement === box ? "" : "top");
+if (box.value) box.oninput();  // typed while the file was still opening
+else restore();
