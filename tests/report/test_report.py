@@ -23,7 +23,7 @@ TEXTS = [
     "Parkinson's disease in twins\nParkinson's disease causes tremor. Both had a change in SNCA.",
 ]
 CASES = [
-    "A case of Fabry disease\nShe had proteinuria. We saw hypertrophy of the left ventricle.",
+    "A case of Fabry disease\nShe had proteinuria. We saw hypertrophy of the ventricle.",
     "Fabry disease in a boy\nHe had proteinuria, and a stroke. There was no cough.",
     "Fabry disease in a man\nHe had a stroke and abdominal pain. Proteinuria was absent.",
 ]
@@ -76,7 +76,7 @@ def test_a_profile_is_grouped_by_organ_system_and_counts_papers(clinic, page):
         "Kidneys, urinary tract and genitals": {"proteinuria"},
         "Nervous system": {"stroke"},
         "Digestive system": {"abdominal pain"},
-        "Heart and vessels": {"left ventricular hypertrophy"},
+        "Heart and vessels": {"ventricular hypertrophy"},
     }
     papers = {name: own for name, own, *_ in page.rows()}
     assert [papers["proteinuria"], papers["abdominal pain"]] == ["2 of 3", "1 of 3"]
@@ -90,7 +90,7 @@ def test_a_profile_is_grouped_by_organ_system_and_counts_papers(clinic, page):
     [
         ("dengue fever", "rash", ["DF", "rash"]),
         ("heart failure", "dyspnea", ["Heart failure", "dyspnoea"]),
-        ("Fabry disease", "left ventricular hypertrophy", ["hypertrophy of the left ventricle"]),
+        ("Fabry disease", "ventricular hypertrophy", ["hypertrophy of the ventricle"]),
     ],
 )
 def test_a_sentence_shows_the_mentions_of_its_row_and_no_others(page, term, row, marks):
