@@ -70,7 +70,8 @@ def test_a_profile_is_grouped_by_organ_system_and_counts_papers(clinic, page):
     page.ask("Fabry disease")
     assert "not medical advice" in page.inner_text("body")
     groups = page.eval_on_selector_all(
-        "tbody:has(.system)", "all => all.map(b => [...b.rows].map(r => r.cells[0].textContent))"
+        "tbody:has(.system)",
+        "all => all.map(b => [...b.rows].map(r => r.cells[0].firstChild.textContent))",
     )
     assert {name: set(rows) for name, *rows in groups} == {
         "Kidneys, urinary tract and genitals": {"proteinuria"},

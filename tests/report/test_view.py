@@ -20,7 +20,7 @@ SAID += [
     Triplet("pneumonia", "causes", "cough", "pmid:8", "Pneumonia causes cough."),
     Triplet("pneumonia", "causes", "cough", "f", "Pneumonia caused cough.", pmid="9"),
 ]
-SAID += [Triplet("malaria", "", f"sign {n}", f"m{n}") for n in range(33)]
+SAID += [Triplet("malaria", "", f"sign {n}", f"m{n}") for n in range(43)]
 SAID += [Triplet("malaria", "", "fever", "m")]
 
 
@@ -140,14 +140,18 @@ def test_focus_moves_to_what_is_new_and_sorting_closes_nothing(page):
     assert (page.inner_text(":focus"), page.locator("blockquote").count()) == ("term", 5)
 
 
-def test_tab_after_show_all_reaches_every_new_row(page):
+@pytest.mark.parametrize("button", ["Show all", "more"])
+def test_tab_after_showing_more_reaches_every_new_row(page, button):
     page.ask("malaria")
     before = set(page.names())
-    page.get_by_role("button", name="Show all").press("Enter")
+    page.get_by_role("button", name=button).press("Enter")
     new, reached = set(page.names()) - before, set()
-    for _ in range(2 * len(page.names())):
-        reached.add(page.evaluate("document.activeElement.textContent"))
-        page.keyboard.press("Tab")
+    keyboard = page.keyboard
+    reached.add(page.inner_text(":focus"))
+    page.evaluate("() => { window.seen = []; onkeyup = (e) => seen.push(e.target.textContent); }")
+    for _ in range(2 * len(new)):
+        keyboard.press("Tab")
+    reached.update(page.evaluate("seen"))
     assert set() < new <= reached
 
 

@@ -28,11 +28,8 @@ function toggle(key, focused = key) {
   change("on", isOn(key) ? others : [...others, key], focused);
 }
 
-// The first `count` items and a button for the rest, which moves the focus to the id `next`.
-function some(key, items, count, next) {
-  if (items.length <= count || isOn(`all.${key}`)) return [items];
-  return [items.slice(0, count), make("button", { className: "action", onclick: () => toggle(`all.${key}`, next) }, `Show all ${items.length}`)];
-}
+// The button that shows a whole list, and then moves the focus to the id `next`.
+const showAll = (key, size, next) => make("button", { className: "action", onclick: () => toggle(`all.${key}`, next) }, `Show all ${size}`);
 
 // The rows of a term, as drcove.report.contents wrote them. `said` has the flags of each document's triplet.
 const [HEDGED, INFERRED] = [1, 2];
@@ -62,7 +59,8 @@ function highlighted(text, mentions, { term, other }) {
 }
 
 async function quotes(row, key) {
-  const [shown, more] = some(key, row.cited, 3, `${key}.3`), missing = row.together - row.cited.length;
+  const shown = isOn(`all.${key}`) ? row.cited : row.cited.slice(0, 3), missing = row.together - row.cited.length;
+  const more = shown.length < row.cited.length && showAll(key, row.cited.length, `${key}.3`);
   const blocks = (await Promise.all(shown.map(quoteOf))).map(([id, pmid, title, text, mentions], n) => {
     const href = `https://pubmed.ncbi.nlm.nih.gov/${pmid}/`, flags = row.said[n];
     const source = pmid ? make("a", { href, target: "_blank", rel: "noopener" }, `PMID ${pmid}`) : id;
@@ -99,17 +97,21 @@ async function table({ key, className, title, columns, rows, count, lines, group
   });
   const isGrouped = group && !isOn(`flat.${key}`), groups = new Map(sorted.map((row) => [isGrouped ? group(row) : "", []]));
   sorted.forEach((row) => groups.get(isGrouped ? group(row) : "").push(row));
-  const arranged = [...groups.values()].flat(), first = new Set(sorted.slice(0, count));
-  const [shown, more] = some(key, sorted, count, `new.${key}`), firstNew = arranged.find((row) => !first.has(row));
+  // At first a group shows only its best few of the best rows, so that several groups fit on the screen.
+  const arranged = [...groups.values()].flat(), best = new Set(sorted.slice(0, count)), isWhole = isOn(`all.${key}`);
+  let next;  // the id of the first row that "Show all" adds
   const bodies = await Promise.all([...groups].map(async ([name, own]) => {
-    const drawn = await Promise.all(own.filter((row) => shown === sorted || first.has(row)).map(async (row) => {
-      const found = await lines(row);
-      if (row === firstNew) found[0].querySelector("a").id = `new.${key}`;
-      return found;
-    }));
-    const heading = name && make("tr", { className: "system" }, make("th", { scope: "rowgroup", colSpan: columns.length }, name));
-    return drawn.length ? make("tbody", {}, heading, ...drawn.flat()) : "";
+    const first = own.filter((row) => best.has(row)).slice(0, name ? 4 : count), part = `${key}.${name}`;
+    const shown = isWhole || isOn(`all.${part}`) ? own : first, hidden = own.length - shown.length;
+    if (hidden) next ??= `new.${part}`;
+    if (!shown.length) return "";
+    const drawn = await Promise.all(shown.map(lines));
+    drawn[first.length]?.[0].querySelector("a").setAttribute("id", `new.${part}`);
+    const rest = hidden > 0 && make("button", { onclick: () => toggle(`all.${part}`, `new.${part}`) }, `${hidden} more`);
+    const heading = name && make("tr", { className: "system" }, make("th", { scope: "rowgroup", colSpan: columns.length }, name, " ", rest));
+    return make("tbody", {}, heading, ...drawn.flat());
   }));
+  const more = next && showAll(key, rows.length, next);
   const grouping = group && make("label", {}, make("input", { type: "checkbox", id: `flat.${key}`, checked: isGrouped, onchange: () => toggle(`flat.${key}`) }), " By organ system");
   const saving = file && make("button", { onclick: async () => download(file, (await Promise.all(arranged.map(pairs))).flat()) }, "Download as CSV");
   const bar = make("div", { className: "bar" }, make("h3", {}, title), grouping, saving);
@@ -140,7 +142,7 @@ async function download(name, rows) {
 document.oncopy = (event) => {
   const chosen = getSelection(), rows = [...answer.querySelectorAll("tr:not(.quotes)")].filter((row) => chosen.containsNode(row, true));
   if (rows.length < 2 || !answer.contains(chosen.getRangeAt(0).commonAncestorContainer)) return;
-  const cells = (row) => [...row.cells].map((cell) => guarded(cell.textContent.replace(/\s+/g, " "))).map((own) => (own.includes('"') ? quoted(own) : own));
+  const cells = (row) => [...row.cells].map((cell) => guarded((cell.firstChild?.textContent ?? "").replace(/\s+/g, " "))).map((own) => (own.includes('"') ? quoted(own) : own));
   event.clipboardData.setData("text/plain", rows.map((row) => cells(row).join("\t")).join("\n"));
   event.preventDefault();
 };

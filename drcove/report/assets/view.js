@@ -37,7 +37,7 @@ function pairTable(term, title, rows) {
   const key = title.replaceAll(" ", "-"), isProfile = title === `${data.ends[1]}s` && rows.some((row) => row.other.system);
   const papers = rows[0].isBackward ? `papers on the ${data.ends[0]}` : "papers";
   return table({
-    key, title, rows, className: "pairs", count: title === `${data.ends[1]}s` ? 30 : 15, file: [term.name, title], pairs: (row) => row,
+    key, title, rows, className: "pairs", count: title === `${data.ends[1]}s` ? 40 : 15, file: [term.name, title], pairs: (row) => row,
     columns: [["term", (row) => row.other.name], [papers, (row) => row.papers], ["confidence", (row) => row.confidence], ["evidence"]],
     lines: (row) => pairLines(row, `${key}.${row.other.row}`),
     group: isProfile && ((row) => row.other.system || "Other findings"),
