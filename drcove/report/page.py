@@ -7,12 +7,14 @@ __all__ = ['write_report']
 
 # %% ../../nbs/report/01_page.ipynb #b8a5a593
 import base64
+import gc
 import hashlib
 import io
 import json
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -116,6 +118,9 @@ def write_report(
     check_output(path, overwrite)
     if limit < 2:
         raise InputError(f"limit is {limit}. Give at least 2.")
-    page = _page(model if isinstance(model, Fitted) else model._fitted, words, limit)
+    with ExitStack() as undo:  # the rows are many small objects, and none of them is garbage
+        undo.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(1_000_000)
+        page = _page(model if isinstance(model, Fitted) else model._fitted, words, limit)
     with atomic_file(path, overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8", newline="\n")

@@ -54,7 +54,9 @@ def test_the_rows_of_every_term_are_those_of_related(clinic, type):
     for term, table in zip(named, tables(evidence, [*named.values()], type), strict=True):
         expected = model.related(term, type, 500)
         rows = [(listed[other].term, pair.relation) for other, pair in table]
-        wanted = expected.query("documents > 0 or (together > 0 and confidence > 0.34)")
+        wanted = expected.query(
+            "documents > 0 or (together > 0 and (confidence > 0.34 or index < 5))"
+        )
         assert {*zip(wanted["term"], wanted["relation"], strict=True)} <= {*rows}
         same = expected.set_index(["term", "relation"]).loc[rows]
         for name in ("confidence", "papers", "papers_about", "together"):
