@@ -26,7 +26,7 @@ def _candidates(evidence: Evidence, rows: np.ndarray, type: str, barred: csr_arr
     met = (traces.documents[rows] @ traces.documents.T * (types[rows] != type)[:, None]).tocsr()
     met, wanted = met + said + barred, np.flatnonzero(types == type)
     near: list[list[int]] = [[] for _ in rows]
-    asking = np.flatnonzero([{own, type} == {*evidence.triplets.ends} for own in types[rows]])
+    asking = np.flatnonzero([{each, type} == {*evidence.triplets.ends} for each in types[rows]])
     for some in np.array_split(asking, len(asking) // 500 + 1):
         cosines = vectors[rows[some]] @ vectors[wanted].T
         cosines[met[some][:, wanted].nonzero()] = 0
@@ -55,9 +55,8 @@ def tables(evidence: Evidence, named: Sequence[list[int]], type: str) -> Iterato
     has_broader = any(evidence.concepts.listed[row].broader for row in np.unique(others))
     is_shown = (scored.confidence >= LEAST_CONFIDENCE) | (scored.together == 0)
     is_shown |= shared(evidence.all.traces.about, evidence.own.documents, i, j) > 0
-    is_shown[[b in evidence.statements.get(a, ()) for a, b in zip(asked, others, strict=True)]] = (
-        True
-    )
+    pairs = zip(asked.tolist(), others.tolist(), strict=True)
+    is_shown |= np.array([b in evidence.statements.get(a, ()) for a, b in pairs], bool)
     for row, own in zip(rows.tolist(), map(slice, found.indptr, found.indptr[1:]), strict=True):
         score, ranked = scored.score[own], []
         score = demoted(evidence, others[own], score) if has_broader and len(score) > 1 else score

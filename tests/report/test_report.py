@@ -133,7 +133,8 @@ def test_a_row_cites_each_paper_with_its_title(page):
         ("DF", "symptoms", "rash", "for “DF”."),
         ("AIDS", "symptoms", "weight loss", "for “AIDS”."),
         ("aids", "symptoms", "weight loss", "for “aids”."),
-        ("symptoms of stubborn asthma", "symptoms", "cough", "Showing the wider “asthma”."),
+        ("symptoms of stubborn asthma", "symptoms", "cough", "the wider name “asthma”."),
+        ("stubborn Crohn disease", "symptoms", "diarrhea", "the wider name “crohn's disease”."),
         ("drugs for asthma", "symptoms", "cough", "The page has no drugs for “asthma”."),
     ],
 )

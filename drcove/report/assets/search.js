@@ -70,6 +70,7 @@ function understand(typed) {
   const words = typed.replace(/[?.!]+$/, "").replace(/\bside-/i, "side ").split(/\s+/).slice(0, 30);
   const asking = words.map((word) => (data.ends.includes(wordKey(word)) ? wordKey(word) : ASKING.get(wordKey(word))));
   const isName = words.map((word, n) => asking[n] === undefined && !(stop.has(word.toLowerCase()) && !/^[A-Z]+$/.test(word)));
+  words.forEach((word, n) => { isName[n] ||= n > 0 && isName[n - 1] && /^(disease|disorder)$/i.test(word); });
   const [first, last] = isName.includes(true) ? [isName.indexOf(true), isName.lastIndexOf(true)] : [0, words.length - 1];
   const reading = (start, end) => ({ name: words.slice(start, end).join(" "), asked: asking.filter((own, n) => own && (n < start || n >= end)) });
   for (let size = words.length; size > last - first; size--) {
@@ -78,8 +79,8 @@ function understand(typed) {
       if (term) return { ...found, term };
     }
   }
-  const found = reading(first, last + 1), whole = found.asked.includes("disease") && widerTerm(`${found.name} disease`);
-  return { ...found, term: misspelt(found.name, [...byName.keys()]).length ? undefined : whole || widerTerm(found.name), isWider: true };
+  const found = reading(first, last + 1);
+  return { ...found, term: misspelt(found.name, [...byName.keys()]).length ? undefined : widerTerm(found.name), isWider: true };
 }
 
 // Edits that turn one text into the other. Swapping two neighbours is one edit.

@@ -85,7 +85,7 @@ async function profile(typed, { term, name, asked, isWider }) {
   const usual = [...own, ...tabs.keys()].find((tab) => tabs.has(tab) && supported(tabs.get(tab)).length) ?? names[0];
   const tab = [view().get("tab"), wanted, usual].find((own) => names.includes(own));
   const said = [];
-  if (isWider) said.push(`“${name}” has no profile of its own. Showing the wider “${term.name}”.`);
+  if (isWider) said.push(`“${name}” has no profile of its own. Showing the wider name “${term.name}”.`);
   else if (fold(name) !== fold(term.name)) said.push(`Showing “${term.name}” for “${name}”.`);
   if (wanted && !tabs.has(wanted)) said.push(`The page has no ${wanted} for “${term.name}”.`);
   const links = names.map((own) => make("a", { id: `tab.${own}`, href: address({ q: typed, tab: own }), ariaCurrent: own === tab ? "page" : null },
