@@ -124,7 +124,7 @@ def _names(evidence: Evidence, terms: dict[str, list[int]], records: list[Any]) 
     return found | {"stop": sorted(STOP_WORDS), "matter": sorted(TELLING)}
 
 # %% ../../nbs/report/03_contents.ipynb #3dd23e94
-TERMS, QUOTES = 32, 256  # in one block
+TERMS, QUOTES = 8, 256  # in one block
 
 
 def _cells(other: int, pair: Pair, cited: list[int]) -> list[Any]:

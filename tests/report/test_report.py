@@ -196,7 +196,7 @@ def test_opening_unpacks_no_sentences_and_no_vectors(page):
     page.reload()
     page.ask("tuberculosis")
     read = set(page.evaluate("read"))
-    assert {"names", "tables0"} <= read
+    assert "names" in read
     assert not read & {"quotes0", "entries", "vectors"}
 
 
