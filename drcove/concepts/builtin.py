@@ -65,7 +65,7 @@ def disease_entries(rows: list[Row], own: Mapping[str, str]) -> Iterator[Entry]:
         yield Entry(name, Kind.DISEASE, name, "" if is_subtype else id.decode())
 
 # %% ../../nbs/concepts/03_builtin.ipynb #c8db10cf
-_DRUG = re.compile(r"(?=.*[a-z]{3})[^\s(),\[]{3,}( [^\s(),\[]+){0,3}")
+_DRUG = re.compile(r"(?=.*[a-z]{3})(?!.*[à-ÿ])[^\s(),\[]{3,}( [^\s(),\[]+){0,3}")
 _ALLERGENS = "DB10344", "DB11034"  # the extracts of foods, pollens and moulds for skin tests
 _SYMBOL = re.compile(r"(?!FLJ|KIAA|MGC|DKFZ|LOC)(?=.*\d)[A-Za-z][A-Za-z\d-]{2,8}")
 _PROTEIN = re.compile(r"[^\s(),]+( [^\s(),]+){1,3}|[a-z]{4,}(in|ase)")
@@ -73,10 +73,10 @@ _PROTEIN = re.compile(r"[^\s(),]+( [^\s(),]+){1,3}|[a-z]{4,}(in|ase)")
 
 def drug_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """DrugBank's names and synonyms."""
-    everyday = set(map(name_key, read_data("terms")["everyday"]))
+    everyday, measured = ({*map(name_key, read_data("terms")[n])} for n in ("everyday", "measured"))
     for id, name, synonyms in rows:
         for each in dict.fromkeys([short := name.removesuffix(" human"), name, *synonyms]):
-            if _DRUG.fullmatch(each):
+            if _DRUG.fullmatch(each) and name_key(each) not in measured:
                 is_allergen = _ALLERGENS[0] <= id <= _ALLERGENS[1] and " antigen" not in name
                 is_ambiguous = is_allergen or len(each) < 4 or name_key(each) in everyday
                 yield Entry(each, Kind(0), short, id, "drug", is_ambiguous=is_ambiguous)

@@ -10,6 +10,7 @@ __all__ = ['ADJECTIVE', 'Term', 'Concept', 'symbol_keys', 'PackedEntries', 'Lexi
 import os
 import pickle
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
@@ -218,6 +219,8 @@ class Lexicon:
         self.entries: PackedEntries = PackedEntries(own, base.entries if base else None)
         self.own, self.ends, self.roles = len(own), ends, roles  # `own` entries come first
         self._types = sorted({*_types(own), *(base.types() if base else ())})
+        below = Counter(id for entry in own for id in entry.parents.split())
+        self.children: Counter[str] = base.children + below if base else below  # how many, by id
         ways = [[*_ways(entry), [entry.id or _name(entry)]] for entry in own]
         self._matchers: list[Matcher] = [
             Matcher((way[n] for way in ways), n != 2, base._matchers[n] if base else None)
