@@ -117,7 +117,7 @@ def fit(model: DRCoVe, training: Sequence[Profile]) -> dict[str, dict[str, float
     X, weights = pd.concat(tables), {}
     share = np.where(X["mentioned"], 1, 0.01)  # or else the many pairs in no document would decide
     for kind, columns in (("findings", list(X)), ("general", GENERAL)):
-        fitted = LogisticRegression(solver="newton-cholesky").fit(X[columns], y, share)
+        fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(X[columns], y, share)
         values = np.append(fitted.intercept_, fitted.coef_).round(2).tolist()
         weights[kind] = dict(zip(["", *columns], values, strict=True))
     return weights

@@ -23,6 +23,7 @@ from .settings import PRESETS, Resources, Settings
 from ..knowledge.evidence import Evidence
 from ..knowledge.index import Index
 from ..knowledge.repository import Repository, read_triplets
+from ..knowledge.table import ModelRepository
 from ..queries.hypotheses import hypotheses
 from ..queries.matching import Collection
 from ..queries.related import related
@@ -85,7 +86,7 @@ class Fitted:
 
     @property
     def triplets(self) -> Repository:
-        return self.learned.triplets
+        return ModelRepository(self.learned.triplets, lambda: self.evidence)
 
     @property
     def index(self) -> Index:
@@ -99,7 +100,7 @@ class Fitted:
     def evidence(self) -> Evidence:
         v = self.vectors
         weighted = v.vectors * (v.weights * v.scales)[:, None]
-        return Evidence(self.index, self.triplets, v.entries, weighted, self.lexicon)
+        return Evidence(self.index, self.learned.triplets, v.entries, weighted, self.lexicon)
 
     def related(
         self,

@@ -22,8 +22,6 @@ from .recipe import Learned
 from .saved import keywords_of, load_model, save_model
 from .settings import PRESETS, Resources, Settings
 from ..knowledge.repository import Repository
-from ..knowledge.table import TABLE_COLUMNS, table_rows
-from ..knowledge.triplets import named
 from ..queries.explain import Explanation, explanation
 from ..queries.search import search
 from ..vectors.word_vectors import WordVectors
@@ -183,10 +181,7 @@ class DRCoVe(TransformerMixin, Estimator):
         --------
         >>> model.pairs().query("confidence > 0.7").to_csv("pairs.csv")
         """
-        import pandas as pd
-
-        columns = named(TABLE_COLUMNS, self.triplets.ends)
-        return pd.DataFrame(table_rows(self._fitted.evidence), columns=columns)
+        return self.triplets.pairs()
 
     def search(
         self,

@@ -17,6 +17,7 @@ import numpy as np
 from ..concepts.mentions import Mention, Tagged
 from ..corpus.scanner import Scanned, lengths
 from ..corpus.vocabulary import encode
+from .rules import compile_rule
 
 # %% ../../nbs/knowledge/14_locations.ipynb #549c951d
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def pack(strings: Iterable[str]) -> Strings:
     ends = np.cumsum([*map(len, encoded)], dtype=np.int64)
     return Strings(np.frombuffer(b"".join(encoded), np.uint8), ends)
 
-# %% ../../nbs/knowledge/14_locations.ipynb #4eb2aaaf
+# %% ../../nbs/knowledge/14_locations.ipynb #89e8cea2
 class Way(IntFlag):
     """How a sentence mentions a concept."""
 
@@ -53,17 +54,32 @@ class Way(IntFlag):
     DENIED = 4
     RELATIVE = 8  # it is said of a member of the family
     TITLE = 16
+    CAUSE = 32  # of the mention next to it, which is then an EFFECT
+    EFFECT = 64
 
 
 def title_of(text: str) -> str:
     """The title of a document's `text`, or "" if it has none."""
     return text[: max(0, text.find("\n", 0, 500))]
 
+# %% ../../nbs/knowledge/14_locations.ipynb #ef613af1
+_GAP = compile_rule(r"(?!.* not )\W*#3(?:<{due_to}>|{causes}|present\w* as) #4")
 
-def _way(mention: Mention, title: int) -> int:
-    way = Way.DENIED if mention.denied else Way.HEDGED if mention.hedged else Way.AFFIRMED
-    way = Way.RELATIVE if mention.relative and not mention.denied else way
-    return way.value + Way.TITLE.value * (mention.start < title)
+
+def _ways(tagged: Tagged) -> Iterator[tuple[Mention, int]]:
+    text = tagged.document.text
+    title = len(title_of(text))
+    for own in tagged.every.values():
+        roles = [0] * len(own)
+        for n, (a, b) in enumerate(pairwise(own)):
+            is_near = 6 < b.start - a.end < 80 and a.term.kind and b.term.kind
+            if is_near and (found := _GAP.fullmatch(text[a.end : b.start].lower())):
+                roles[n + bool(found["relation"])] |= Way.CAUSE
+                roles[n + (not found["relation"])] |= Way.EFFECT
+        for each, role in zip(own, roles, strict=True):
+            way = Way.RELATIVE if each.relative else Way.HEDGED if each.hedged else Way.AFFIRMED
+            way = Way.DENIED if each.denied else way
+            yield each, way + role + Way.TITLE * (each.start < title)
 
 # %% ../../nbs/knowledge/14_locations.ipynb #c7ce11a8
 def locate(scanned: Scanned, tagged: Sequence[Tagged]) -> dict[str, Any]:
@@ -79,11 +95,9 @@ def locate(scanned: Scanned, tagged: Sequence[Tagged]) -> dict[str, Any]:
     sizes = lengths([document.text for document in documents]).astype(np.int64)
     offsets = sizes.cumsum() - sizes
     found = [
-        (mention.term.name, offset + mention.start, _way(mention, title))
+        (mention.term.name, offset + mention.start, way)
         for each, offset in zip(tagged, offsets.tolist(), strict=False)
-        for title in [len(title_of(each.document.text))]
-        for own in each.every.values()
-        for mention in own
+        for mention, way in _ways(each)
     ]
     names, places, ways = zip(*found, strict=True) if found else ((), (), ())
     numbered, everywhere = encode([names]), starts + offsets.repeat(np.diff(ends, prepend=0))

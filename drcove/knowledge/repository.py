@@ -47,6 +47,8 @@ if TYPE_CHECKING:
 class Repository:
     """Triplets in the order in which they were found. `ends` names their two types."""
 
+    columns = PAIR_COLUMNS
+
     def __init__(self, triplets: Iterable[Triplet] = (), ends: tuple[str, str] = ENDS) -> None:
         self.triplets = tuple(t for t in triplets if is_relation(t.relation))
         self.ends, self.relations = ends, relation_names(self.triplets, ends)
@@ -66,8 +68,8 @@ class Repository:
 
     def where(self, keep: Callable[[Triplet], object]) -> "Repository":
         """The triplets for which `keep` is true, each with its concepts."""
-        part = Repository(filter(keep, with_concepts(self)), self.ends)
-        part.relations = self.relations
+        part = object.__new__(type(self))
+        vars(part).update(vars(self), triplets=tuple(filter(keep, with_concepts(self))))
         return part
 
     def trace(self, disease: str | None = None, symptom: str | None = None) -> "Repository":
@@ -89,8 +91,13 @@ class Repository:
         """The triplets of each (concept, relation, concept), the best-attested pair first."""
         return by_pair(self, self.relations)
 
+    def _rows(self) -> Iterable[list[Any]]:
+        return pair_rows(self.by_pair(), self.ends)
+
     def pairs(self) -> "pd.DataFrame":
         """One row for each relation between two concepts, with its documents and best sentence.
+
+        For `model.triplets` this is `model.pairs()`, which also weighs what the index knows.
 
         Examples
         --------
@@ -98,8 +105,7 @@ class Repository:
         """
         import pandas as pd
 
-        rows = pair_rows(self.by_pair(), self.ends)
-        return pd.DataFrame(rows, columns=named(PAIR_COLUMNS, self.ends))
+        return pd.DataFrame(self._rows(), columns=named(self.columns, self.ends))
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each triplet, commonest pair first. `count` is the count of its pair."""
@@ -117,8 +123,8 @@ class Repository:
 
     def save_pairs(self, path: StrPath, overwrite: bool = False) -> None:
         """Write the table of `pairs` for a spreadsheet."""
-        rows = (map(_short, row) for row in pair_rows(self.by_pair(), self.ends))
-        write_table(path, named(PAIR_COLUMNS, self.ends), rows, overwrite, "utf-8-sig")
+        rows = (map(_short, row) for row in self._rows())
+        write_table(path, named(self.columns, self.ends), rows, overwrite, "utf-8-sig")
 
     def __repr__(self) -> str:
         return f"Repository(triplets: {len(self):,}, pairs: {len(self.by_pair()):,})"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..knowledge.evidence import Evidence
-from ..knowledge.index import by_document
+from ..knowledge.index import sentence_counts
 from ..knowledge.ranking import score_pairs
 from .related import ask, candidates, rows_named
 
@@ -25,7 +25,7 @@ BRIDGES = 20
 def _ever_named_with(evidence: Evidence, rows: list[int], documents: np.ndarray) -> np.ndarray:
     """Whether each concept is named, in any way, in one of `documents` or with one of `rows`."""
     index = evidence.index
-    named = by_document(index.mentions, index.sentence_ends, 255)
+    named = sentence_counts(index.mentions, index.sentence_ends, 255)
     named.resize(len(evidence.types), len(documents))
     named = evidence.broader.T @ named + evidence.all.traces.documents
     return named @ (documents + named[rows].sum(axis=0)) + evidence.all.stated[rows].sum(axis=0) > 0

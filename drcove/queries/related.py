@@ -23,6 +23,7 @@ from ..knowledge.evidence import Evidence, Subjects, ones, word_traces
 from ..knowledge.pairs import inverse
 from ..knowledge.ranking import Scored, definitions, demoted, for_relation, score_pairs
 from ..knowledge.table import Pair, describe
+from ..knowledge.triplets import Triplet
 from ..vectors.lookup import parts, rows_of
 from ..vectors.queries import rows_matrix
 
@@ -56,7 +57,8 @@ def phrase_subject(evidence: Evidence, phrase: str) -> Subjects:
         if not (evidence.lexicon or default_lexicon()).concept(phrase):
             rows_of(evidence.entries, phrase)  # raises, with suggestions, if a word is unknown
         raise InputError(f"No document mentions {phrase!r}. Try a shorter or another name.")
-    return Subjects(traces, vectors, csr_array((1, len(evidence.types))), np.ones(1, bool))
+    unsaid = csr_array((1, len(evidence.types)))
+    return Subjects(traces, vectors, unsaid, unsaid, np.ones(1, bool))
 
 # %% ../../nbs/queries/01_related.ipynb #7666c56a
 def _usual_types(evidence: Evidence, asked: Sequence[list[int]]) -> list[str]:
@@ -92,7 +94,8 @@ class Question(NamedTuple):
     """A term that was asked about, and its pair with each candidate."""
 
     term: str
-    row: int  # its concept, or -1 for a phrase
+    rows: list[int]  # its concepts, one of each type
+    row: int  # the one that is scored, or -1 for a phrase
     subjects: Subjects
     i: np.ndarray
     j: np.ndarray
@@ -111,7 +114,7 @@ def ask(evidence: Evidence, term: str, rows: list[int], wanted: np.ndarray) -> Q
         subjects, i = phrase_subject(evidence, term), 0 * i
     elif is_backward and evidence.types[row] == second:
         i, j = j, i
-    return Question(term, row, subjects, i, j, score_pairs(evidence, subjects, i, j))
+    return Question(term, rows, row, subjects, i, j, score_pairs(evidence, subjects, i, j))
 
 # %% ../../nbs/queries/01_related.ipynb #aebabb57
 COLUMNS = ["term", "score", "evidence", "documents", "together", "cosine", "stated_for", "sentence"]
@@ -119,28 +122,26 @@ COLUMNS += ["relation", "concept", "type", "confidence", "papers", "papers_about
 COLUMNS += ["inferred", "document", "title"]
 
 
+def _said(evidence: Evidence, q: Question, other: int, relation: str) -> dict[str, list[Triplet]]:
+    """A relation that was asked for may be stated of any type of the term."""
+    found = [evidence.statements.get(row, {}).get(other, {}) for row in (q.row, *q.rows)]
+    return next((own for own in found if relation in map(str.lower, own)), found[0])
+
+
 def _answers(
     evidence: Evidence, asked: Sequence[Question], n: int, row: int, relation: str
 ) -> Iterator[tuple[Pair, float, str]]:
     """For each relation to candidate `n`: its pair, its loss of score, and its terms."""
-    said = {q.term: evidence.statements.get(q.row, {}).get(row, {}) for q in asked}
-    names = [
-        each for each in dict.fromkeys(chain(*said.values())) if relation in ("", each.lower())
-    ]
+    said = {q.term: _said(evidence, q, row, relation) for q in asked}
+    names = [own for own in dict.fromkeys(chain(*said.values())) if relation in ("", own.lower())]
     for name in names or [""]:
-        each = [for_relation(evidence, q.scored.at(n), q.row, row, name) for q in asked]
+        each = [for_relation(evidence, q.scored.at(n), said[q.term], name) for q in asked]
         scores, cosines, *counts = map(np.array, zip(*each, strict=True))
-        scored, q = (
-            Scored(scores.mean(), cosines.mean(), *map(np.min, counts)),
-            asked[int(scores.argmax())],
-        )
+        scored = Scored(scores.mean(), cosines.mean(), *map(np.min, counts))
+        q, loss = asked[scores.argmax()], np.mean([q.scored.score[n] for q in asked]) - scored.score
         own = {term: triplets[name] for term, triplets in said.items() if name in triplets}
         pair = Pair(q.subjects, q.i[n], q.j[n], scored, name, [*chain(*own.values())])
-        yield (
-            pair,
-            sum(q.scored.score[n] for q in asked) / len(asked) - scored.score,
-            "; ".join(own),
-        )
+        yield pair, loss, "; ".join(own)
 
 
 def _best_first(evidence: Evidence, wanted: np.ndarray, score: np.ndarray) -> Iterator[int]:
