@@ -44,9 +44,10 @@ def speaks_of_harm(text: str) -> bool:
     return any(map(text.lower().__contains__, words))
 
 
-def other_reason(frame: str) -> str:
-    """Why X is in the sentence, if it is plainly not as a symptom of O."""
-    found = (name for name, pattern in _ELSEWHERE.items() if pattern.search(frame))
+def other_reason(frame: str, any_type: bool = False) -> str:
+    """Why X is plainly no symptom of O. For ends of `any_type`, only denials and doubts count."""
+    names = ("denied", "asked") if any_type else _ELSEWHERE
+    found = (name for name in names if _ELSEWHERE[name].search(frame))
     return next((n for n in found if n != "contrast" or not _CLUES["tied"].search(frame)), "")
 
 # %% ../../nbs/knowledge/09_clues.ipynb #a0c49474

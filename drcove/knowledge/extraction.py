@@ -30,34 +30,10 @@ from .pairs import with_concepts
 from .parses import Sentence, parse
 from .repository import Repository, Triplet
 from .rules import Relation
-from .skeletons import EMPTY, FINITE, LIGHT, TURNS, is_modifier, stated
+from .skeletons import stated
 from .topics import Passage
 
-# %% ../../nbs/knowledge/13_extraction.ipynb #da1940ad
-_SEPARATORS = {",", "and", "or", "/", "with"}
-
-
-def _listed(parse: Sentence, left: int, right: int) -> bool:
-    words, tags, terms = parse.words, parse.tags, parse.candidate.terms
-    gap = range(left + 1, right)
-    marks = [word for word in gap if words[word] in _SEPARATORS]
-    if not marks or any(words[w] in TURNS or tags[w] in FINITE or w in terms for w in gap):
-        return False
-    if words[marks[-1]] == "with" and (len(marks) > 1 or terms[right].kind is not Kind.SYMPTOM):
-        return False  # "fever with chills" is a list, and "patients with asthma" is none
-    item = (w for w in range(marks[-1] + 1, right) if tags[w] not in LIGHT and tags[w] != "VBN")
-    return not EMPTY.sub("", "".join(f"{words[word]} " for word in item))
-
-
-def _starts_clause(parse: Sentence, term: int) -> bool:
-    """Whether `term` is the subject after a conjunction: "... and fever is due to malaria"."""
-    before = (word for word in range(term - 1, -1, -1) if parse.tags[word] not in LIGHT)
-    after = (word for word in range(term + 1, len(parse.tags)) if parse.tags[word] != "RB")
-    left, right = next(before, term), next(after, term)
-    follows_clause = parse.words[left] in ("and", ",") and FINITE & {*parse.tags[:left]}
-    return bool(follows_clause) and parse.tags[right] in FINITE
-
-# %% ../../nbs/knowledge/13_extraction.ipynb #850b1880
+# %% ../../nbs/knowledge/13_extraction.ipynb #eecbfc0f
 _NEAREST = 8  # diseases tried for one symptom, so that an endless list takes no endless time
 
 
@@ -69,58 +45,27 @@ class Link(NamedTuple):
     symptom: int
 
 
-def _is_cut_off(parse: Sentence, disease: int, symptom: int) -> bool:
-    """Whether another clause starts in between: "D is marked by fever and measles by S"."""
-    words, terms = parse.words, parse.candidate.terms
-    if {"while", "whereas", ";"} & {*words[min(disease, symptom) : max(disease, symptom)]}:
-        return True
-    return any(
-        terms[other].kind is Kind.DISEASE
-        and words[other - 1] == "and"
-        and _SEPARATORS.isdisjoint(words[other:symptom])
-        and not _listed(parse, disease, other)
-        for other in terms
-        if disease < other < symptom
-    )
+def _masked(parse: Sentence) -> Masked:
+    terms = parse.candidate.terms
+    return Masked(LETTERS[terms[at].kind] if at in terms else w for at, w in enumerate(parse.words))
 
 
-def _own_links(parse: Sentence, diseases: list[int], symptom: int) -> list[Link]:
-    first = symptom + 1 if _starts_clause(parse, symptom) else 0
+def _own_links(
+    parse: Sentence, diseases: list[int], symptom: int, lists: dict[int, range]
+) -> list[Link]:
+    words, terms, start = parse.words, parse.candidate.terms, 0
+    for at in (at for at in diseases if at < symptom and terms[at].kind is Kind.DISEASE):
+        start = at if words[at - 1] == "and" and words[at + 1] not in (",", "and") else start
     links = [
         Link(disease, found, symptom)
         for disease in sorted(diseases, key=lambda place: abs(place - symptom))[:_NEAREST]
-        if first <= disease != symptom and not _is_cut_off(parse, disease, symptom)
-        if (found := stated(parse, disease, symptom))
+        if disease >= start or lists[disease] == lists[start]
+        if disease != symptom and (found := stated(parse, disease, symptom))
     ]
-    if not links:
-        return []
-    best = min(links, key=lambda link: (not link.relation.is_strong, abs(link.disease - symptom)))
-    if best.relation.words == "with":  # it belongs to the word before it alone
-        return [best]
-    group = {best.disease}
-    for near, far in [*pairwise(diseases), *pairwise(reversed(diseases))]:
-        if near in group and far != symptom and _listed(parse, *sorted((near, far))):
-            group.add(far)
-    opens_sentence = max(group) < symptom and LIGHT.issuperset(parse.tags[: min(group)])
-    if not (opens_sentence and {"and", "or"} & {*parse.words[: max(group)]}):
-        group &= {link.disease for link in links}
-    return [best._replace(disease=disease) for disease in sorted(group)]
+    links.sort(key=lambda link: not link.relation.is_strong)
+    return sorted(link for link in links if lists[link.disease] == lists[links[0].disease])
 
 # %% ../../nbs/knowledge/13_extraction.ipynb #b5afdd70
-def _share(parse: Sentence, found: dict[int, list[Link]], giver: int, taker: int) -> None:
-    if found[taker] or is_modifier(parse, taker) or not _listed(parse, *sorted((giver, taker))):
-        return
-    is_forward = giver < taker
-    if is_forward and _starts_clause(parse, taker):
-        return
-    allows_weak = parse.candidate.terms[taker].kind is Kind.SYMPTOM
-    found[taker] = [
-        link._replace(symptom=taker)
-        for link in found[giver]
-        if (link.disease < giver) == is_forward and (link.relation.is_strong or allows_weak)
-    ]
-
-
 def _respectively(links: list[Link]) -> list[Link]:
     diseases = sorted({link.disease for link in links})
     symptoms = sorted({link.symptom for link in links})
@@ -136,9 +81,16 @@ def find_links(parse: Sentence) -> list[Link]:
     present = [place for place in terms if "absent" not in parse.candidate.clues[place]]
     diseases = [place for place in present if terms[place].kind is not Kind.SYMPTOM]
     symptoms = [place for place in present if terms[place].kind is not Kind.DISEASE]
-    found = {symptom: _own_links(parse, diseases, symptom) for symptom in symptoms}
+    lists = dict(zip(terms, (own for own in _masked(parse).lists for _ in own), strict=True))
+    found = {symptom: _own_links(parse, diseases, symptom, lists) for symptom in symptoms}
     for giver, taker in [*pairwise(symptoms), *pairwise(reversed(symptoms))]:
-        _share(parse, found, giver, taker)
+        if lists[giver] == lists[taker] and not found[taker]:
+            found[taker] = [
+                link._replace(symptom=taker)
+                for link in found[giver]
+                if (link.disease < giver) == (giver < taker)
+                and (link.relation.is_strong or terms[taker].kind is Kind.SYMPTOM)
+            ]
     links = [link for own in found.values() for link in own]
     return _respectively(links) if "respectively" in parse.words else links
 
@@ -146,13 +98,11 @@ def find_links(parse: Sentence) -> list[Link]:
 def _proposals(parse: Sentence) -> Iterable[Proposal]:
     candidate, found = parse.candidate, {}
     terms, known = candidate.terms, candidate.clues
-    words = (LETTERS[terms[at].kind] if at in terms else w for at, w in enumerate(parse.words))
-    masked, order = Masked(words), {place: number for number, place in enumerate(terms)}
+    masked, order = _masked(parse), {place: number for number, place in enumerate(terms)}
     for disease, relation, symptom in find_links(parse):
         owner, items = order[disease], masked.list_of(order[symptom], order[disease])
         frame = masked.frame(range(owner, owner + 1), items)
-        is_other = "other type" in known[disease]
-        if symptom not in candidate.own or (other_reason(frame) and not is_other):
+        if symptom not in candidate.own or other_reason(frame, "other type" in known[disease]):
             continue
         clues = ["strong rule" if relation.is_strong else "weak rule", *candidate.title]
         clues += [*frame_clues(frame), *["long list"] * (len(items) > 4)]

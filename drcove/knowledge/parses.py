@@ -31,26 +31,6 @@ class Sentence(Parse):
 
     candidate: Candidate
 
-    def __repr__(self) -> str:
-        return f"Sentence({self.candidate.sentence!r})"
-
-    def _repr_svg_(self) -> str:
-        from spacy import displacy
-
-        terms = self.candidate.terms
-        words = [
-            {"text": word, "tag": str(terms[i].kind.name) if i in terms else ""}
-            for i, word in enumerate(self.candidate.words)
-        ]
-        arcs = [
-            {"start": min(i, h), "end": max(i, h), "label": t, "dir": "left" if i < h else "right"}
-            for i, (h, t) in enumerate(zip(self.heads, self.dependencies, strict=True))
-            if i != h and t != "punct"
-        ]
-        options = {"distance": 100, "word_spacing": 25}
-        picture = {"words": words, "arcs": arcs}
-        return displacy.render(picture, manual=True, jupyter=False, options=options)
-
 # %% ../../nbs/knowledge/07_parses.ipynb #c38c366a
 def _stand_in(word: str, kind: Kind) -> str:
     noun = "cancer" if kind is Kind.DISEASE else "pain"
