@@ -3,12 +3,14 @@
 import argparse
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pooch
+from scipy.sparse import hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
 from sklearn.naive_bayes import MultinomialNB
@@ -21,8 +23,10 @@ from drcove.corpus.readers.reading import read_corpus
 from drcove.embedding.model import DRCoVe
 from drcove.evaluation.scores import average, mean_scores
 from drcove.evaluation.suite import HEADLINES, TASKS, score_set
+from drcove.knowledge.index import Index
+from drcove.knowledge.locations import pack, title_of
 from drcove.queries.matching import Collection
-from drcove.queries.search import rank
+from drcove.queries.search import rank, search
 
 REVIEWS = {
     "dev": ["ADHD", "CalciumChannelBlockers", "OralHypoglycemics", "UrinaryIncontinence"],
@@ -165,17 +169,35 @@ def width() -> None:
     pd.DataFrame(rows).T.round(4).to_csv(RESULTS / "width.csv", index_label="dim, min_count")
 
 
+def tiled(index: Index, times: int) -> Index:
+    """The index of a corpus that holds each document `times` times."""
+    tiles = {name: hstack([getattr(index, name)] * times, "csr") for name in ("counts", "mentions")}
+    return replace(
+        index,
+        **tiles,
+        ids=pack(map(str, range(times * len(index.ids)))),
+        texts=pack([*index.texts] * times),
+        lengths=np.tile(index.lengths, times),
+        sentence_starts=np.tile(index.sentence_starts, times),
+        sentence_ends=np.tile(np.diff(index.sentence_ends, prepend=0), times).cumsum(),
+    )
+
+
 def latency() -> None:
-    """Queries on all of OHSUMED, repeated up to 160,000 abstracts under new ids."""
-    papers = list(read_corpus(bench_file()))
-    documents = (Document(str(n), papers[n % len(papers)].text) for n in range(160_000))
-    model, titles = DRCoVe(pull=0).fit(documents), [p.text.partition("\n")[0] for p in papers[:101]]
-    times = []
-    for title in titles:
+    """Titles as queries, on the bench corpus's index repeated ten times.
+
+    Every list of documents is as long as in a corpus of that size. The vocabulary is not.
+    """
+    model = DRCoVe(pull=0).fit(bench_corpus())
+    collection = Collection(tiled(model.learned.index, 10), model.vectors)
+    unseen, times = list(read_corpus(bench_file()))[-201:], []
+    for paper in unseen:
         start = time.perf_counter()
-        model.search(title)
-        times.append(round(1000 * (time.perf_counter() - start), 1))
-    save_json("search-latency.json", {"first ms": times[0], "median ms": np.median(times[1:])})
+        search(collection, title_of(paper.text))
+        times.append(1000 * (time.perf_counter() - start))
+    median, most = np.percentile(times[1:], [50, 90]).round(1).tolist()
+    found = {"first ms": round(times[0]), "median ms": median, "90th percentile ms": most}
+    save_json("search-latency.json", {"documents": len(collection.index.ids), **found})
 
 
 if __name__ == "__main__":

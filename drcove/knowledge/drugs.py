@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ..concepts.lexicon import Term
@@ -49,9 +50,8 @@ def _frames(passage: Passage, number: int) -> Iterator[tuple[range, range, str]]
     drugs = [each for each in masked.lists if masked.text[masked.places[each.start]] == "R"]
     for items in (each for each in masked.lists if each not in drugs):
         nearest = sorted(drugs, key=lambda each: abs(each.start - items.start))[:3]
-        yield from (
-            (owners, items, masked.frame(owners, items)) for owners in nearest or [range(0)]
-        )
+        for owners in nearest or [range(0)]:
+            yield owners, items, masked.frame(owners, items)
 
 
 def _stated(passage: Passage, number: int) -> Iterator[Link]:
@@ -79,13 +79,8 @@ _USES, _CLUES = read_patterns("uses"), read_patterns("effects")
 
 @lru_cache(maxsize=8)
 def _drug_clues(passage: Passage, drug: Term) -> list[str]:
-    text, mentions = (
-        passage.text,
-        (m for own in passage.mentions.values() for m in own if m.term == drug),
-    )
-    around = (
-        f"{text[max(m.start - 25, 0) : m.start]} O {text[m.end : m.end + 25]}" for m in mentions
-    )
+    text, own = passage.text, (m for m in chain(*passage.mentions.values()) if m.term == drug)
+    around = (f"{text[max(m.start - 25, 0) : m.start]} O {text[m.end : m.end + 25]}" for m in own)
     words = " ".join(["", *re.findall(r"\w+", " ".join(around)), ""])
     uses = (name for name, pattern in _USES.items() if pattern.search(words))
     return [f"drug: {each}" for each in (*term_clues(passage, drug), *uses)]
@@ -143,9 +138,8 @@ def propose_effects(passage: Passage) -> Iterator[Proposal]:
     links = [link for number in with_both for link in _stated(passage, number)]
     said, in_title = _said(passage, links), _said(passage, [e for e in links if e.number == 0])
     titled = passage.title if naming.keys() & passage.title and speaks_of_harm(passage.text) else ()
-    if suspects := {
-        d: own for d, own in naming.items() if (d, "causes", "") in said or d in titled
-    }:
+    suspects = {d: own for d, own in naming.items() if (d, "causes", "") in said or d in titled}
+    if suspects:
         _, main = max(drugs, key=lambda each: (each[0] == 0, len(naming[passage.concept(each[1])])))
         links += _implied(passage, main, suspects)
     for link in links:
