@@ -1707,8 +1707,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
             'drcove.knowledge.drugs': { 'drcove.knowledge.drugs.Link': ('knowledge/drugs.html#link', 'drcove/knowledge/drugs.py'),
                                         'drcove.knowledge.drugs.Link.relation': ( 'knowledge/drugs.html#link.relation',
                                                                                   'drcove/knowledge/drugs.py'),
-                                        'drcove.knowledge.drugs._drug_clues': ( 'knowledge/drugs.html#_drug_clues',
-                                                                                'drcove/knowledge/drugs.py'),
                                         'drcove.knowledge.drugs._frames': ('knowledge/drugs.html#_frames', 'drcove/knowledge/drugs.py'),
                                         'drcove.knowledge.drugs._implied': ('knowledge/drugs.html#_implied', 'drcove/knowledge/drugs.py'),
                                         'drcove.knowledge.drugs._proposals': ( 'knowledge/drugs.html#_proposals',

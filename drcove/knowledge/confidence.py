@@ -35,7 +35,7 @@ def probability(proposal: Proposal) -> float:
     return round(1 / (1 + math.exp(-score)), 2)
 
 # %% ../../nbs/knowledge/12_confidence.ipynb #48c7195b
-FLOORS = {"symptom": 0.75, "treats": 0.75, "causes": 0.55, "implied": 0.45}
+FLOORS = {"symptom": 0.74, "treats": 0.78, "causes": 0.6, "implied": 0.5}
 
 
 def likely(proposals: Iterable[Proposal]) -> list[Triplet]:

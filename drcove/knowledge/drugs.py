@@ -6,11 +6,8 @@
 __all__ = ['Said', 'wording', 'Link', 'propose_effects']
 
 # %% ../../nbs/knowledge/10_drugs.ipynb #26831a2b
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from ..concepts.lexicon import Term
@@ -73,19 +70,8 @@ def _implied(passage: Passage, main: Term, suspects: dict[str, list[int]]) -> It
                 if others := [n for n in suspects.get(passage.concept(term), ()) if n != number]:
                     yield Link(Topic(term, others[0], ""), found, number, items, frame)
 
-# %% ../../nbs/knowledge/10_drugs.ipynb #6ff8d04b
-_USES, _CLUES = read_patterns("uses"), read_patterns("effects")
-
-
-@lru_cache(maxsize=8)
-def _drug_clues(passage: Passage, drug: Term) -> list[str]:
-    text, own = passage.text, (m for m in chain(*passage.mentions.values()) if m.term == drug)
-    around = (f"{text[max(m.start - 25, 0) : m.start]} O {text[m.end : m.end + 25]}" for m in own)
-    words = " ".join(["", *re.findall(r"\w+", " ".join(around)), ""])
-    uses = (name for name, pattern in _USES.items() if pattern.search(words))
-    return [f"drug: {each}" for each in (*term_clues(passage, drug), *uses)]
-
-# %% ../../nbs/knowledge/10_drugs.ipynb #5e9a3a37
+# %% ../../nbs/knowledge/10_drugs.ipynb #057ff202
+_CLUES = read_patterns("effects")
 Said = set[tuple[str, str, str]]  # drug, relation and condition, with "" for any
 
 
@@ -103,7 +89,7 @@ def _proposals(passage: Passage, link: Link, said: Said, in_title: Said) -> Iter
     drug, opposite = passage.concept(link.drug.term), _OPPOSITE[link.relation]
     is_implied = link.drug.sentence != link.number
     shared = [link.wording, *frame_clues(link.frame, _CLUES), *title_clues(passage)]
-    shared += _drug_clues(passage, link.drug.term)
+    shared += [f"drug: {clue}" for clue in term_clues(passage, link.drug.term)]
     shared += [f"title: it {each}" for each in _OPPOSITE if (drug, each, "") in in_title]
     if is_implied and {"harm", "occurs", "title: harm", "title: it causes"}.isdisjoint(shared):
         return
@@ -113,8 +99,6 @@ def _proposals(passage: Passage, link: Link, said: Said, in_title: Said) -> Iter
             continue
         type = "disease" if each.term.kind is Kind.DISEASE else "symptom"
         tests = {
-            "drug does the opposite": (drug, opposite, "") in said,
-            "condition has the opposite": ("", opposite, condition) in said,
             "pair has the opposite": (drug, opposite, condition) in said,
             "another is blamed": is_implied and ("", "causes", condition) in said,
             "condition: disease": type == "disease",
