@@ -318,7 +318,7 @@ class DRCoVe(TransformerMixin, Estimator):
     @property
     def triplets(self) -> Repository:
         """The triplets that training used, each with its document and sentence."""
-        return self.learned.triplets
+        return self._fitted.triplets
 
     @triplets.setter
     def triplets(self, ready: Repository | StrPath | None) -> None:

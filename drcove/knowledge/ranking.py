@@ -119,7 +119,7 @@ def for_relation(
     return scored._replace(score=logit(scored.confidence * max(share, 1e-6)))
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #02693e91
-REPEATED = 1.0  # chosen on the development diseases
+REPEATED = 0.7  # chosen on the development diseases
 
 
 def demoted(evidence: Evidence, rows: np.ndarray, score: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What `related` counts, quotes and leaves out, on papers whose answers can be read off."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +78,26 @@ def test_a_drugs_side_effect_does_not_count_for_the_disease(model):
     assert found.loc["dizziness", "confidence"] < found.loc["headache", "confidence"] / 1.5
 
 
+@pytest.mark.parametrize("said", ["Heart failure due to {}", "{} causing heart failure"])
+def test_a_cause_falls_below_a_finding_with_the_same_counts(said):
+    texts = [said.format("dilated cardiomyopathy"), "Heart failure and ascites"]
+    texts = [f"{text} in {each}\nWe saw it." for text in texts for each in ("men", "women", "boys")]
+    found = DRCoVe(dim=2, min_count=1, backend="plain").fit(texts)
+    found = table(found, "heart failure", "symptom")["confidence"]
+    assert found["dilated cardiomyopathy"] < found["ascites"] / 2
+
+
+def test_a_gene_has_its_symbol_and_a_substance_is_a_drug_only_where_it_is_given():
+    if not {"drug", "gene"} <= load_lexicon().types():
+        pytest.skip("The lists of drugs and genes have not been fetched.")
+    texts = ["Gout\nGlucose and tumor necrosis factor rose.", "Asthma\nOxygen therapy helped."]
+    model = DRCoVe(dim=2, min_count=1, backend="plain").fit(texts)
+    assert [list(table(model, "gout", each).index) for each in ("gene", "drug")] == [
+        ["TNF"],
+        ["oxygen"],
+    ]
+
+
 def test_a_disease_is_not_its_own_symptom_and_pain_is_no_disease(model):
     assert "HP:0003118" not in set(table(model, "Cushing syndrome")["concept"])
     assert "pain" not in table(model, "obesity", "disease").index
@@ -91,12 +112,10 @@ def test_a_pair_is_the_same_from_either_side_and_in_every_table(model):
         assert table(model, row["disease"]).loc[row["symptom"], columns].tolist() == expected
         backward = table(model, row["symptom"], "disease")
         assert backward.loc[row["disease"], columns].tolist() == expected
-    said = model.triplets.pairs().set_index("symptom_id")
-    for row in table(model, "dengue").query("documents > 0").itertuples():
-        assert said.loc[row.concept, ["evidence", "sentence"]].tolist() == [
-            row.evidence,
-            row.sentence,
-        ]
+    assert model.triplets.pairs().equals(whole)
+    stated = whole.query("disease == 'dengue' and documents > 0").reset_index(drop=True)
+    assert model.triplets.trace("dengue").pairs().equals(stated)
+    assert type(pickle.loads(pickle.dumps(model.triplets))) is Repository
     assert table(model, "dengue").loc[["fever", "rash"], "evidence"].tolist() == [
         "stated",
         "together",

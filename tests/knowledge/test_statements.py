@@ -108,6 +108,11 @@ DRUGS = {
     "Patients with tuberculosis developed anemia due to linezolid.": {
         ("linezolid", "causes", "anemia")
     },
+    "Amiodarone slowed the rate of induced ventricular tachycardia.": {
+        ("amiodarone", "treats", "ventricular tachycardia")
+    },
+    "Prednisolone caused a rapid reduction in the fever.": {("prednisolone", "treats", "fever")},
+    "Glucose was associated with hypertension.": set(),
     "Metformin does not cause hypoglycemia.": set(),
     "No patient given linezolid developed anemia.": set(),
     "Ibuprofen failed to relieve the headache.": set(),
