@@ -139,7 +139,7 @@ def evidence_blocks(evidence: Evidence, limit: int) -> dict[str, Any]:
     """The names, the tables of the `limit` commonest terms, and the sentences that they cite."""
     listed, sizes = evidence.concepts.listed, np.diff(evidence.all.traces.documents.indptr)
     commonest = dict.fromkeys(listed[row].term for row in np.argsort(-sizes, kind="stable"))
-    terms = {term: rows for term in [*commonest][:limit] if (rows := rows_named(evidence, term))}
+    terms = {term: named for term in [*commonest][:limit] if (named := rows_named(evidence, term))}
     by_type = (tables(evidence, [*terms.values()], type) for type in np.unique(evidence.types))
     rows = [[row for table in own for row in table] for own in zip(*by_type, strict=True)]
     cited = [*citations(evidence, [pair for own in rows for _, pair in own], 4 * limit)]

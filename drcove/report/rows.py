@@ -66,7 +66,7 @@ def tables(evidence: Evidence, named: Sequence[list[int]], type: str) -> Iterato
         for rank, other, a, b, *values in zip(*(each.tolist() for each in columns), strict=True):
             said, whole = evidence.statements.get(row, {}).get(other, {}), Scored(*values)
             for name in said or [""]:
-                each = for_relation(evidence, whole, row, other, name)
+                each = for_relation(evidence, whole, said, name)
                 pair = Pair(evidence.all, a, b, each, name, said.get(name, ()))
                 ranked.append((whole.score - each.score - rank, other, pair))
         yield [each[1:] for each in sorted(ranked, key=lambda each: each[0])[:ROWS]]
