@@ -1,70 +1,85 @@
-"""How fast and how well a classifier reads new abstracts: `python -m benchmarks.extraction`."""
+"""How well a classifier of CDR reads unselected abstracts: `python -m benchmarks.extraction`."""
 
-import argparse
 import random
-import tempfile
-import time
-from pathlib import Path
+from collections import defaultdict
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from benchmarks.biomedical import paths, training_texts
+from benchmarks.biomedical import paths
 from benchmarks.common import RESULTS, bench_file, save_json
-from drcove.core.public_data import data_file
-from drcove.core.tables import read_table, write_table
+from drcove.core.tables import read_table
 from drcove.corpus.readers.reading import read_corpus
-from drcove.corpus.scanner import scan
-from drcove.knowledge.repository import Triplet
+from drcove.knowledge.triplets import Triplet
 from drcove.relations.classifier import RelationClassifier
+from drcove.relations.extraction import stream_triplets
 
-SEEN, SAMPLE = 3000, 60  # the first abstracts of each file served for development
-THRESHOLD = 0.8  # between the two bands of confidence that are labelled
-KEY = ("document", "chemical", "disease")
-
-
-def judged(triplets: list[Triplet]) -> dict[str, int]:
-    """How many of a sample are right. One that has no label yet is printed."""
-    rows = read_table(RESULTS / "extraction-labels.tsv", [*KEY, "stated"])
-    labels = {tuple(map(row.get, KEY)): row["stated"] == "yes" for _, row in rows}
-    verdicts = []
-    for t in random.Random(0).sample(triplets, min(SAMPLE, len(triplets))):
-        if (key := (t.document, t.disease, t.symptom)) in labels:
-            verdicts.append(labels[key])
-        else:
-            print("No label:", *key, t.sentence, sep="\t")
-    return {"triplets": len(triplets), "labelled": len(verdicts), "right": sum(verdicts)}
+# Parts of OHSUMED. Its first 6,000 abstracts served for development.
+BACKGROUND, TEST = slice(6000, 16_000), slice(-6000, None)
+SAMPLES = {"kept": 1000, "doubtful": 70, "refused": 150}  # the most pairs labelled in a stratum
+# The network of a CDR classifier has no part in extraction, so the least that can be is trained.
+LEAST: dict[str, Any] = {"vectors": None, "composition": "none", "trees": "path", "width": 8}
+LEAST |= {"epochs": 1, "features": (), "margin": 0, "n": 1}
+Key = tuple[str, str, str]
 
 
-def write_lexicon(path: Path) -> None:
-    """The mentions of CDR's training set."""
-    mentions = (
-        (each.text[slice(*entity.spans[0])], entity.type)
-        for each in training_texts("CDR")
-        for entity in each.entities
-    )
-    write_table(path, ["term", "type"], sorted({each for each in mentions if len(each[0]) > 4}))
+def key(t: Triplet) -> Key:
+    return t.document, t.disease_id or t.disease, t.symptom_id or t.symptom
+
+
+def every_pair(documents: list[Any], schema: Any) -> dict[Key, list[Triplet]]:
+    """Each document's pairs of a chemical and a disease, with a triplet for each sentence."""
+    pairs, by_sentence = defaultdict(list), replace(schema, by_concept=False)
+    for t in stream_triplets(lambda some: [(1, "CID")] * len(some), by_sentence, documents, (), 0):
+        pairs[key(t)].append(t)
+    return pairs
+
+
+def labels_of(sample: list[Key], pairs: dict[Key, list[Triplet]]) -> dict[Key, bool]:
+    """Whether each pair is stated. Those without a label are printed, shuffled, with no score."""
+    columns = ["document", "chemical", "disease"]
+    rows = read_table(RESULTS / "extraction-labels.tsv", [*columns, "stated"])
+    labels: dict[Any, bool] = {tuple(map(r.get, columns)): r["stated"] == "yes" for _, r in rows}
+    if missing := sorted(set(sample) - labels.keys()):
+        for each in random.Random(0).sample(missing, len(missing)):
+            own = pairs[each]
+            print(*each, own[0].disease, own[0].symptom, *(t.sentence for t in own), sep="\t")
+        raise SystemExit("Add these pairs to extraction-labels.tsv, and run this again.")
+    return labels
+
+
+def extracted(documents: list[Any]) -> tuple[dict[str, set[Key]], set[Key], dict[Key, Any]]:
+    """The pairs that each classifier keeps, those that either finds likely, and all of them."""
+    kept, likely, pairs = {}, set(), {}
+    for name, more in {"with background": documents[BACKGROUND], "without": None}.items():
+        classifier = RelationClassifier(**LEAST).fit(paths("CDR")[0], background=more)
+        found, least = classifier.extract(documents[TEST], (), 0.5), classifier.trained_.min_confidence
+        kept[name] = {key(t) for t in found if (t.confidence or 0) >= least}
+        likely |= set(map(key, found))
+        pairs = pairs or every_pair(documents[TEST], classifier.schema)
+    return kept, likely, pairs
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--classifier", help="one that was trained on CDR, to save the wait")
-    if saved := parser.parse_args().classifier:
-        classifier = RelationClassifier.load(saved)
-    else:
-        classifier = RelationClassifier().fit(paths("CDR")[0])
-    files = data_file("pubmed/recent.jsonl.gz"), bench_file()
-    documents = [each for file in files for each in list(read_corpus(file, 2 * SEEN))[SEEN:]]
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        write_lexicon(lexicon := Path(folder, "terms.tsv"))
-        start = time.process_time()
-        found = classifier.extract(documents, lexicon, min_confidence=0.5)
-    result = {"CPU seconds": round(time.process_time() - start, 1), "documents": len(documents)}
-    result["sentences"] = len(scan([each.text for each in documents]).sentences)
-    bands = {
-        name: judged([t for t in found if ((t.confidence or 0) >= THRESHOLD) == is_kept])
-        for name, is_kept in [(f"from {THRESHOLD}", True), (f"0.5 to {THRESHOLD}", False)]
+    documents = list(read_corpus(bench_file()))
+    kept, likely, pairs = extracted(documents)
+    either = set.union(*kept.values())
+    strata = {"kept": either, "doubtful": likely - either, "refused": pairs.keys() - likely}
+    samples = {
+        name: random.Random(0).sample(sorted(own), min(len(own), SAMPLES[name]))
+        for name, own in strata.items()
     }
-    save_json("extraction.json", result | {"confidence": bands})
+    labels = labels_of([each for own in samples.values() for each in own], pairs)
+    true = sum(len(strata[name]) * fmean(map(labels.__getitem__, own)) for name, own in samples.items())
+    result: dict[str, Any] = {"documents": len(documents[TEST]), "true pairs, estimated": round(true)}
+    result["strata"] = {
+        name: {"pairs": len(strata[name]), "labelled": len(own), "stated": sum(labels[k] for k in own)}
+        for name, own in samples.items()
+    }
+    result["classifiers"] = {
+        name: {"triplets": len(own), "right": sum(labels[k] for k in own)} for name, own in kept.items()
+    }
+    save_json("extraction.json", result)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,9 @@ def _train(args: argparse.Namespace) -> None:
     if args.features is not None:
         options["features"] = [name for name in args.features.split(",") if name != "none"]
     classifier = RelationClassifier(args.preset, seed=args.seed, **options)
-    classifier.fit(examples, dev=dev, checkpoint=f"{Path(args.out).expanduser()}.checkpoint")
+    background = args.background and list(map(Path, args.background))
+    kept = f"{Path(args.out).expanduser()}.checkpoint"
+    classifier.fit(examples, dev=dev, background=background, lexicon=args.lexicon, checkpoint=kept)
     classifier.save(args.out, args.force)
     size, epochs = len(getattr(examples, "questions", examples)), len(classifier.history)
     show(f"Learned {len(classifier.labels)} labels from {size:,} examples: {args.out}")
@@ -86,12 +88,11 @@ def _extract(args: argparse.Namespace) -> None:
     from drcove.core.tables import write_table
     from drcove.knowledge.repository import read_triplets
     from drcove.knowledge.triplets import COLUMNS, cells, named
-    from drcove.relations.extraction import MIN_CONFIDENCE, ends_of
+    from drcove.relations.extraction import ends_of
 
     check_triplet_outputs(args)
     classifier, count = _load(args), itertools.count()
-    least = MIN_CONFIDENCE if args.min_confidence is None else args.min_confidence
-    found = classifier.stream(list(map(Path, args.corpus)), args.lexicon or [], least)
+    found = classifier.stream(list(map(Path, args.corpus)), args.lexicon, args.min_confidence)
     rows = (cells(triplet) for triplet, _ in zip(found, count, strict=False))
     write_table(
         args.out, named(COLUMNS, ends_of(classifier.schema, args.lexicon)), rows, args.force
@@ -120,6 +121,10 @@ def _add_train(actions: Any) -> None:
     train.add_argument("paths", nargs="+", metavar="PATH", help=_FORMATS)
     train.add_argument("--out", required=True, metavar="DIR", help="the folder to save it in")
     train.add_argument("--dev", metavar="PATH", help="examples on which to choose the threshold")
+    train.add_argument(
+        "--background", nargs="+", metavar="CORPUS", help="ordinary abstracts, for extraction"
+    )
+    train.add_argument("--lexicon", action="append", metavar="FILE", help="terms to find in those")
     train.add_argument(
         "--preset", default="default", choices=["default", "paper", "paper-features"]
     )

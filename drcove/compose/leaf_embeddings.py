@@ -7,20 +7,22 @@ __all__ = ['ContextualEmbeddings']
 
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #0a7d33f9
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from ..core.encoders import low_precision, open_encoder
 from ..core.errors import InputError
 from ..core.storage import StrPath
 
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #eb7d5dac
-def _pieces(tokenizer: Any, sentences: list[tuple[str, ...]]) -> tuple[Any, Tensor]:
-    """The encoder's input, and for each piece its word among all the sentences, or -1."""
+def _pieces(tokenizer: Any, sentences: list[tuple[str, ...]]) -> Tensor:
+    """Three tables: each piece's id, its mask, and its word among all the sentences, or -1."""
     batch = tokenizer(
         [" ".join(words) for words in sentences],
         padding=True,
@@ -36,12 +38,12 @@ def _pieces(tokenizer: Any, sentences: list[tuple[str, ...]]) -> tuple[Any, Tens
     ):
         stops = np.cumsum([len(word) + 1 for word in sentences[n]])
         owners.append(np.where(ends > 0, firsts[n] + np.searchsorted(stops, ends, "right"), -1))
-    inputs = {
-        name: torch.from_numpy(batch[name]).long() for name in ("input_ids", "attention_mask")
-    }
-    return inputs, torch.from_numpy(np.stack(owners))
+    return torch.from_numpy(np.stack([batch["input_ids"], batch["attention_mask"], owners])).long()
 
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #81947571
+_KEPT = 768
+
+
 class ContextualEmbeddings(nn.Module):
     """An encoder that gives a vector to each word."""
 
@@ -56,23 +58,26 @@ class ContextualEmbeddings(nn.Module):
         self.vector_size = self.model.config.hidden_size
         self.model.get_input_embeddings().requires_grad_(False)
 
-    def _encode(self, sentences: list[tuple[str, ...]]) -> Tensor:
-        inputs, owners = _pieces(self.tokenizer, sentences)
-        device, owners = self.model.device, owners.flatten()
-        states = self.model(**{k: v.to(device) for k, v in inputs.items()}).last_hidden_state
-        (real,) = torch.where(owners >= 0)
-        states, owners = states.flatten(0, 1).float()[real.to(device)], owners[real]
-        sizes = torch.bincount(owners, minlength=sum(map(len, sentences))).clamp(min=1).to(device)
-        sums = states.new_zeros(len(sizes), self.vector_size).index_add(
-            0, owners.to(device), states
-        )
-        return sums / sizes[:, None]
+    def _encode(self, ids: Tensor, mask: Tensor) -> Tensor:
+        with low_precision(ids.device.type):
+            return self.model(input_ids=ids, attention_mask=mask).last_hidden_state.float()
 
     def forward(self, wanted: Sequence[tuple[tuple[str, ...], list[int]]]) -> Tensor:
-        sentences = sorted(dict.fromkeys(words for words, _ in wanted), key=len)
-        with low_precision(self.model.device.type):
-            parts = [self._encode(sentences[i : i + 8]) for i in range(0, len(sentences), 8)]
-        vectors = torch.cat(parts)
-        first = dict(zip(sentences, accumulate(map(len, sentences), initial=0), strict=False))
-        rows = [first[words] + i for words, places in wanted for i in places]
-        return vectors.index_select(0, torch.tensor(rows, device=vectors.device))
+        sentences = list(dict.fromkeys(words for words, _ in wanted))
+        starts = list(accumulate(map(len, sentences), initial=0))
+        pieces = _pieces(self.tokenizer, sentences).to(self.model.device)  # [3, rows, length]
+        is_large = self.training and pieces.is_cpu and pieces[1].sum() > _KEPT
+        encode = (
+            partial(checkpoint, self._encode, use_reentrant=False) if is_large else self._encode
+        )
+        states, words = [], []
+        for rows in pieces[1].sum(1).argsort(stable=True).split(4 if pieces.is_cpu else 64):
+            ids, mask, owners = pieces[:, rows][..., pieces[1, rows].any(0)]
+            states.append(encode(ids, mask)[owners >= 0])
+            words.append(owners[owners >= 0])
+        x, word = torch.cat(states), torch.cat(words)
+        sums = x.new_zeros(starts[-1], self.vector_size).index_add(0, word, x)
+        vectors = sums / word.bincount(minlength=starts[-1]).clamp(min=1)[:, None]
+        first = dict(zip(sentences, starts, strict=False))
+        kept = [first[sentence] + i for sentence, places in wanted for i in places]
+        return vectors.index_select(0, word.new_tensor(kept))

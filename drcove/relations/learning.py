@@ -6,9 +6,8 @@
 __all__ = ['Bag', 'bag_sizes', 'bag_scores', 'learn', 'best_bias']
 
 # %% ../../nbs/relations/07_learning.ipynb #a0024746
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 import torch
@@ -43,24 +42,17 @@ def learn(
     module: nn.Module, bags: list[Bag], other: int | None, s: Settings, kept: Checkpoint | None
 ) -> list[float]:
     """Train `module`, and return each epoch's mean error."""
-    groups, by_sentence = defaultdict(list), module.get_submodule("words").encoder is not None
-    for number, bag in enumerate(bags):
-        groups[bag[0][0].tokens.sentences[0][0] if by_sentence else number].append(bag)
-    items = list(groups.values())
 
-    def errors(batch: list[list[Bag]]) -> Tensor:
-        runs, truth = zip(*(bag for group in batch for bag in group), strict=True)
-        scores = bag_scores(
-            module([pair for run in runs for pair in run]), [*map(len, runs)], other
-        )
-        return cross_entropy(
-            scores, torch.tensor(truth, device=scores.device)[:, None], s.smoothing
-        )
+    def errors(batch: list[Bag]) -> Tensor:
+        runs, truth = zip(*batch, strict=True)
+        scores = bag_scores(module([*chain(*runs)]), [*map(len, runs)], other)
+        labels = torch.tensor(truth, device=scores.device)
+        return cross_entropy(scores, labels[:, None], s.smoothing)
 
-    negative = torch.tensor([all(label == other for _, label in group) for group in items])
+    negative = torch.tensor([label == other for _, label in bags])
     is_lopsided = s.negatives < 1 and negative.sum() > 2 * (~negative).sum() > 0
     chances = torch.where(negative, s.negatives, 1.0) if is_lopsided else None
-    epochs = train(module, errors, items, s, chances, kept)
+    epochs = train(module, errors, bags, s, chances, kept)
     return list(progress(epochs, "Training", "epochs", s.epochs))
 
 # %% ../../nbs/relations/07_learning.ipynb #8706ed82

@@ -33,6 +33,9 @@ class Settings(Schedule):
     terms: bool = setting("A nominal's head takes the vector of the whole term, if it has one.")
     margin: int = setting("Words read on each side. Above 2, the path goes on up its clause.")
     blind: bool = setting("Hide the words of typed mentions, so that names are not memorised.")
+    skip_lists: bool = setting("Of a list of three or more mentions, read only the two ends.")
+    markers: bool = setting("Mark two typed mentions, with their types, in an encoder's input.")
+    ngrams: float = setting("An n-gram model's share of the vote on a single sentence.", most=1)
     width: int = setting("The size of the pooled network's wide layers.", least=1, most=65536)
     min_count: int = setting("How often a word or feature must occur to be learned.", least=1)
     input_dropout: float = setting("The share of the inputs that training hides.", most=0.99)
@@ -65,6 +68,9 @@ _PAPER = Settings(
     terms=True,
     margin=2,
     blind=True,
+    skip_lists=False,
+    markers=True,
+    ngrams=0.0,
     width=250,
     min_count=3,
     input_dropout=0.5,
@@ -100,9 +106,11 @@ def default_for(is_typed: bool, by_concept: bool, has_encoder: bool) -> Settings
     if is_typed:
         s = s.change(features=("pos", "syntax", "context"), margin=20, epochs=10, min_count=5)
         s = s.change(negatives=0.5, held_out=0.1, other_bias=0.0, blind=not by_concept)
+        s = s.change(skip_lists=not by_concept, ngrams=1 if by_concept else 0.35)
     if has_encoder:
         s = s.change(epochs=3, batch_size=16, learning_rate=1e-3, negatives=1.0, other_bias=0.0)
         s = s.change(features=("pos", "syntax", "context"), input_dropout=0.1, dropout=0.1)
+        s = s.change(ngrams=0)
     return s
 
 # %% ../../nbs/relations/04_settings.ipynb #697aa896
