@@ -16,18 +16,18 @@ from drcove.relations.annotated import Annotated
 from drcove.relations.classifier import RelationClassifier
 from drcove.relations.corpora import annotated_files, read_annotated
 
-_ROBERTA = {"encoder": "FacebookAI/roberta-base"}
+ROBERTA: dict[str, Any] = {"encoder": "FacebookAI/roberta-base"}
+TREES: dict[str, Any] = {"composition": "mv-rnn", "trees": ("path", "span")}
 MODELS: dict[str, dict[str, Any]] = {
     "general vectors": {},
     "DRCoVe vectors": {},
-    "RoBERTa": _ROBERTA,
-    "RoBERTa, no tree": _ROBERTA | {"composition": "none", "trees": "span", "features": "syntax"},
+    "RoBERTa": ROBERTA | TREES,
+    "RoBERTa, no tree": ROBERTA,
 }
 _ENCODER_RUNS = [
-    "SemEval: RoBERTa",
-    "SemEval: RoBERTa, no tree",
-    "DDI: RoBERTa",
-    "ChemProt: RoBERTa",
+    f"{corpus}: {model}"
+    for corpus in ("SemEval", "DDI", "ChemProt")
+    for model in ("RoBERTa", "RoBERTa, no tree")
 ]
 _DDI = "isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
 _CHEMPROT = "ChrisC1224/ChemProt/fb5bad792138ff6bafa486a2fb90a5b7c31269ac"

@@ -96,8 +96,9 @@ def _parsed(examples: list[Any], parser: str, s: Settings, quiet: bool = False) 
 
 # %% ../../nbs/relations/11_fitting.ipynb #1cbcbf99
 def _negatives(background: Iterable[Example], examples: list[Any]) -> list[Example]:
-    label = next((each.given for each in examples if not is_relation(each.label)), OTHER)
-    found = [replace(each, label=label, given=label) for each in islice(background, len(examples))]
+    names = ((each.label, each.given) for each in examples if not is_relation(each.label))
+    label, given = next(names, (OTHER, OTHER))
+    found = [replace(each, label=label, given=given) for each in islice(background, len(examples))]
     if not found:
         raise InputError("No sentence of the background has a pair of entities. Give more text.")
     return found
@@ -152,8 +153,8 @@ def _train(
     checkpoint = Checkpoint(path, _digest(parsed, start, s, device)) if path else None
     history = learn(module, bags, _other(names), s, checkpoint)
     if s.ngrams:
-        y, C = [names.index(p.label) for p in single], 3 if schema and schema.by_concept else 30
-        module.ngrams = NGramModel.fit(single, y, len(names), C)
+        y = [names.index(p.label) for p in single]
+        module.ngrams = NGramModel.fit(single, y, len(names), bool(schema and schema.by_concept))
     outputs = [given.get(name, name) for name in names]
     return Fitted(module, index, vectors, outputs, history, s, directed, schema)
 

@@ -109,8 +109,8 @@ def default_for(is_typed: bool, by_concept: bool, has_encoder: bool) -> Settings
         s = s.change(skip_lists=not by_concept, ngrams=1 if by_concept else 0.35)
     if has_encoder:
         s = s.change(epochs=3, batch_size=16, learning_rate=1e-3, negatives=1.0, other_bias=0.0)
-        s = s.change(features=("pos", "syntax", "context"), input_dropout=0.1, dropout=0.1)
-        s = s.change(ngrams=0)
+        s = s.change(composition="none", trees="span", ngrams=0, input_dropout=0.1, dropout=0.1)
+        s = s.change(features=("syntax", "context") if is_typed else "syntax")
     return s
 
 # %% ../../nbs/relations/04_settings.ipynb #697aa896

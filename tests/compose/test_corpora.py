@@ -12,17 +12,21 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from drcove import DRCoVe, InputError, RelationClassifier, SentimentClassifier, read_triplets
 from drcove.compose import training
-from drcove.compose.examples import read_examples
+from drcove.compose.examples import Example, Mention, read_examples
 from drcove.compose.parsing import parse_examples
 from drcove.compose.scoring import score, score_pairs
 from drcove.compose.trees import from_brackets
 from drcove.compose.words import Word
 from drcove.relations.classifier import as_task
+from drcove.relations.ngrams import NGramModel, ngram_features
 from drcove.relations.pairs import make_pairs
+from drcove.relations.settings import PRESETS
 
 SMALL = {"vectors": None, "parser": "en_core_web_sm", "width": 32, "n": 8}
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -277,6 +281,54 @@ def test_extraction_needs_a_sentence_that_states_the_relation(trained, tmp_path)
     assert not classifier.extract([text], terms, min_confidence=found.confidence + 0.01)
     with pytest.raises(InputError, match="from 0 to 1"):
         classifier.extract([text], terms, min_confidence=75)
+
+
+def test_a_background_teaches_that_its_wordings_are_no_relation(cli, tmp_path):
+    (terms := tmp_path / "l.tsv").write_text("codeine\tdrug\nitching\tsymptom\n")
+    (ordinary := tmp_path / "c.txt").write_text(
+        "".join(f"In 1990 codeine induced itching in rats. Study {n}.\n" for n in range(300))
+    )
+    options = ["--vectors", "none", "--parser", "en_core_web_sm", "--epochs", 1, "--lexicon", terms]
+    command = ["relations", "train", pubtator(tmp_path, sentences(200)), "--out", tmp_path / "m"]
+    assert "serves only a background" in cli(*command, *options)[2]
+    (empty := tmp_path / "e.txt").write_text("Codeine was given.\n")
+    assert "No sentence of the background" in cli(*command, *options, "--background", empty)[2]
+    assert cli(*command, *options, "--background", ordinary)[0] == 0
+    classifier = RelationClassifier.load(tmp_path / "m")
+    texts = [f"In 1990 codeine {verb} itching in rats." for verb in VERBS]
+    assert [t.sentence for t in classifier.extract(texts, terms)] == texts[:1]
+    assert classifier.trained_.min_confidence == 0.65
+
+
+def test_each_pair_of_a_sentence_has_its_own_marks_unless_the_model_is_older():
+    text, spans = "Lithium caused tremor and ulcers.", [(0, 7), (15, 21), (26, 32)]
+    drug, *ills = map(Mention, spans, ["chemical", "disease", "disease"])
+    examples = [
+        Example(text, drug.span, a.span, mentions=(drug, a, b)) for a, b in (ills, ills[::-1])
+    ]
+    parsed = parse_examples(examples, "en_core_web_sm")
+
+    def shown(settings):
+        pairs, _ = make_pairs(parsed, None, settings.change(margin=20))
+        return [" ".join(pair.tokens.sentences[0][0]) for pair in pairs]
+
+    assert shown(PRESETS["default"]) == [
+        "$ * chemical * Lithium $ caused # ^ disease ^ tremor # and ulcers .",
+        "$ * chemical * Lithium $ caused tremor and # ^ disease ^ ulcers # .",
+    ]
+    older = RelationClassifier.load(Path(__file__).parents[1] / "saved/classifier-2-typed")
+    assert shown(older.settings) == ["Lithium caused tremor and ulcers ."] * 2
+
+
+@pytest.mark.parametrize("labels", [[0, 2], [0, 1, 3]])
+def test_the_linear_model_has_the_probabilities_of_scikit_learn(labels, tmp_path):
+    task = as_task(ddi(tmp_path, sentences(24)), None)
+    parsed = parse_examples([q.examples[0] for q in task.questions], "en_core_web_sm")
+    y = np.random.default_rng(0).choice(labels, len(parsed)).tolist()
+    counts = TfidfVectorizer(analyzer=ngram_features, binary=True, use_idf=False, min_df=2)
+    expected = LogisticRegression(C=30).fit(X := counts.fit_transform(parsed), y).predict_proba(X)
+    found = NGramModel.fit(parsed, y, K=4)(parsed).softmax(1).numpy()
+    assert found[:, labels] == pytest.approx(expected, abs=0.01)
 
 
 def tiny_encoder(folder):

@@ -8,6 +8,8 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from drcove import DRCoVe, InputError, RelationClassifier
+from drcove.compose import leaf_embeddings
+from drcove.compose.training import repeatable
 from drcove.core.encoders import encode_mean, low_precision, open_encoder
 
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "fever", "rash", "causes"]
@@ -103,3 +105,17 @@ def test_a_torch_that_cannot_name_the_processor_keeps_float32(monkeypatch):
     monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
     with low_precision():
         assert (torch.ones(1, 3) @ torch.ones(3, 1)).dtype == torch.float32
+
+
+def test_a_long_batch_gives_the_gradients_of_a_short_one(folder, monkeypatch):
+    encoder = leaf_embeddings.ContextualEmbeddings(folder).train()
+    wanted = [(("a", "fever", "causes", "rash") * n, [0, 4 * n - 1]) for n in range(1, 7)]
+    gradients = []
+    for kept in (0, 10**6):
+        monkeypatch.setattr(leaf_embeddings, "_KEPT", kept)
+        with repeatable(0):
+            loss = encoder(wanted)[:, 0].sum()
+        tuned = [theta for theta in encoder.model.encoder.parameters() if theta.requires_grad]
+        gradients.append(torch.cat([g.flatten() for g in torch.autograd.grad(loss, tuned)]))
+    assert gradients[0].any()
+    assert torch.allclose(*gradients, atol=1e-5)
