@@ -1085,6 +1085,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                                                                          'drcove/embedding/engine/cpu.py')},
             'drcove.embedding.engine.lanczos': { 'drcove.embedding.engine.lanczos._cast': ( 'embedding/engine/lanczos.html#_cast',
                                                                                             'drcove/embedding/engine/lanczos.py'),
+                                                 'drcove.embedding.engine.lanczos._matmul': ( 'embedding/engine/lanczos.html#_matmul',
+                                                                                              'drcove/embedding/engine/lanczos.py'),
                                                  'drcove.embedding.engine.lanczos._multiply_rows': ( 'embedding/engine/lanczos.html#_multiply_rows',
                                                                                                      'drcove/embedding/engine/lanczos.py'),
                                                  'drcove.embedding.engine.lanczos._orthonormal': ( 'embedding/engine/lanczos.html#_orthonormal',

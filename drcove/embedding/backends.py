@@ -92,7 +92,7 @@ def _factorise(
         tick()
         return scales * product(scales * block)
 
-    return lanczos_vectors(multiply, M.shape[0], dim, seed, xp=xp, device=device)
+    return lanczos_vectors(multiply, M.shape[0], dim, seed, xp=xp, device=device, threads=threads)
 
 # %% ../../nbs/embedding/17_backends.ipynb #5ea8c9e4
 @dataclass(frozen=True)

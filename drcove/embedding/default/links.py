@@ -6,6 +6,7 @@
 __all__ = ['Links', 'triplet_weights', 'find_links', 'document_weights', 'retrofit']
 
 # %% ../../../nbs/embedding/default/02_links.ipynb #b3bb49e0
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -59,16 +60,18 @@ def document_weights(evidence: Evidence) -> dict[tuple[str, str], float]:
 
 # %% ../../../nbs/embedding/default/02_links.ipynb #3cb6bd51
 def retrofit(
-    V: np.ndarray, a: np.ndarray, links: Links, beta: float, kappa: float = 20
+    V: np.ndarray, a: np.ndarray, links: Links, beta: float, kappa: float = 20, each: Callable = map
 ) -> np.ndarray:
     """The unit vectors `V`, whose weights are `a`, with those near a mover moved."""
     t, m = (unit((end * a) @ V) for end in (links.targets, links.movers))
-    pulled, mass, moved = links.weights @ t, links.weights.sum(axis=1), np.empty_like(V)
-    for first in range(0, len(V), 2000):  # all rows at once may not fit in memory
-        own = V[first : first + 2000]
+    pulled, mass = links.weights @ t, links.weights.sum(axis=1)
+
+    def moved(first: int) -> np.ndarray:
+        own = V[first : first + 2000]  # all rows at once may not fit in memory
         cosines = own @ m.T
         near = np.divmod(np.flatnonzero(cosines > 0.5), len(m))
         k = csr_array((np.square(2 * cosines[near] - 1), near), cosines.shape)
         n = (k @ mass)[:, None]
-        moved[first : first + 2000] = own + beta * n / (n + kappa) * unit(k @ pulled)
-    return unit(moved)
+        return unit(own + beta * n / (n + kappa) * unit(k @ pulled))
+
+    return np.concatenate(list(each(moved, range(0, len(V), 2000))), dtype=V.dtype)

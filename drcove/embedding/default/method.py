@@ -60,5 +60,6 @@ def trained_vectors(
             for pair, c in links.document_weights(evidence).items():
                 pairs[pair] = pairs.get(pair, 0) + c
         if pairs:
-            X = links.retrofit(unit(X), a, links.find_links(pairs, entries), 1.5 * s.pull)
+            found = links.find_links(pairs, entries)
+            X = links.retrofit(unit(X), a, found, 1.5 * s.pull, each=steps.map)
     return X, a, losses

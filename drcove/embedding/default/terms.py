@@ -96,7 +96,8 @@ def place_terms(words: np.ndarray, entries: Vocabulary, u: np.ndarray, a: np.nda
     """The unit vectors of all entries: the `words` as they are, and then the terms."""
     size = len(words)
     composed = unit(words_of_terms(entries.words, size) @ (words * a[:size, None]))
-    return np.concatenate([words, unit(composed + a_la_carte(u, words, entries.counts)[size:])])
+    suggested = 0.999 * a_la_carte(u, words, entries.counts)[size:]  # so that they never cancel
+    return np.concatenate([words, unit(composed + suggested)])
 
 # %% ../../../nbs/embedding/default/01_terms.ipynb #c177222f
 def tie_abbreviations(

@@ -58,7 +58,16 @@ def _orthonormal(block: Any, xp: Any) -> Any:
     return _cast(exact @ xp.linalg.inv(xp.linalg.cholesky(exact.T @ exact).T), xp.float32, xp)
 
 
-def krylov_basis(multiply: Product, noise: Any, steps: int, xp: Any) -> tuple[Any, Any]:
+def _matmul(A: Any, B: Any, threads: int) -> Any:
+    """A @ B. On the CPU, A is always cut in four, so the result does not depend on `threads`."""
+    if not isinstance(A, np.ndarray):
+        return A @ B
+    return np.vstack(list(in_threads(lambda rows: rows @ B, np.array_split(A, 4), threads)))
+
+
+def krylov_basis(
+    multiply: Product, noise: Any, steps: int, xp: Any, threads: int = 1
+) -> tuple[Any, Any]:
     """The rows of Qᵀ, and the upper triangle of QᵀMQ. The search starts from `noise`."""
     (size, width), block = noise.shape, noise
     basis = xp.empty((steps * width, size), dtype=noise.dtype, device=noise.device)
@@ -67,7 +76,7 @@ def krylov_basis(multiply: Product, noise: Any, steps: int, xp: Any) -> tuple[An
     for end in range(width, steps * width + 1, width):
         known = basis[: end - width]
         block = _orthonormal(block - recent.T @ along, xp)
-        block = _orthonormal(block - known.T @ (known @ block), xp)
+        block = _orthonormal(block - _matmul(known.T, _matmul(known, block, threads), threads), xp)
         basis[end - width : end] = block.T
         block, recent = multiply(block), basis[max(0, end - 2 * width) : end]
         small[end - len(recent) : end, end - width : end] = along = recent @ block
@@ -83,6 +92,7 @@ def lanczos_vectors(
     width: int = WIDTH,
     xp: Any = np,
     device: str = "cpu",
+    threads: int = 1,
 ) -> tuple[np.ndarray, np.ndarray]:
     """W and C for a symmetric `size` × `size` matrix, searching `width` directions at a time."""
     steps = max(12, 4 * dim // width + 7)
@@ -90,10 +100,10 @@ def lanczos_vectors(
         small = multiply(basis := xp.eye(size, dtype=xp.float32, device=device))
     else:
         noise = np.random.default_rng(seed).random((size, width), np.float32) - 0.5
-        basis, small = krylov_basis(multiply, xp.asarray(noise, device=device), steps, xp)
+        basis, small = krylov_basis(multiply, xp.asarray(noise, device=device), steps, xp, threads)
     values, vectors = xp.linalg.eigh(_cast(small, xp.float64, xp), UPLO="U")
     top = xp.argsort(-abs(values), stable=True)[:dim]
-    U = basis.T @ _cast(vectors[:, top], xp.float32, xp)  # size × dim
+    U = _matmul(basis.T, _cast(vectors[:, top], xp.float32, xp), threads)  # size × dim
     U *= xp.sign(U[abs(U).argmax(0)].diagonal())  # either sign is right: fix one
     U, values = (np.asarray(xp.asarray(each, device="cpu")) for each in (U, values[top]))
     W = U * np.sqrt(abs(values), dtype=np.float32)
