@@ -53,7 +53,6 @@ PRIOR: Variants = {"with MiniLM as prior": {"prior": ENCODER}}
 ABLATIONS: Variants = {
     "no spelling": {"spelling": 0},
     "plain SVD start": {"start": "svd"},
-    "headroom of 0.5": {"headroom": 0.5},
     "flat window of 5": {"window": 5, "taper": 0},
     "no terms": {"terms": False},
 }

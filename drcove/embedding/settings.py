@@ -23,7 +23,7 @@ class Settings(Checked):
     """What to compute. The defaults are the default preset."""
 
     dim: int = setting("The length of a vector.", 256, least=1)
-    headroom: float = setting("The share of extra dimensions to work in, for a small dim.", 0.0)
+    headroom: float = setting("The share of extra dimensions to work in, up to 256 in all.", 0.5)
     min_count: int = setting("How often a word or term must occur to get a vector.", 3, 1, 1e15)
     terms: bool = setting("Give terms such as 'heart failure' vectors of their own.", True)
     window: int = setting("How many words to each side are a word's context.", 20, least=1)
@@ -54,14 +54,16 @@ class Settings(Checked):
 
     @property
     def working_dim(self) -> int:
-        return round(self.dim * (1 + self.headroom))
+        return max(self.dim, min(round(self.dim * (1 + self.headroom)), 256))
 
     @property
     def uses_triplets(self) -> bool:
         return self.merge or self.pull > 0
 
 # %% ../../nbs/embedding/11_settings.ipynb #96e81080
-_UNREFINED = Settings(dim=100, min_count=5, terms=False, infer=False, pull=0, spelling=0)
+_UNREFINED = Settings(
+    dim=100, min_count=5, terms=False, infer=False, headroom=0, pull=0, spelling=0
+)
 _PLAIN = replace(_UNREFINED, window=5, epochs=50, learning_rate=0.05, initial_accumulator=1e-8)
 PRESETS = {
     "default": Settings(),

@@ -26,7 +26,7 @@ def word_vectors(
         X = unit(X)
     if s.spelling:
         X = refine.share_spelling(X, reading.vocabulary, s.spelling, steps.map)
-    if s.headroom:
+    if s.working_dim > s.dim:
         axes = refine.principal_axes(X, s.dim)
         return unit(X @ axes), W @ axes, C @ axes
     return X, W, C
