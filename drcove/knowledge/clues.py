@@ -91,12 +91,7 @@ def proposal(
 ) -> Proposal:
     """That `owner` has this relation to an `item` of sentence `number`."""
     document = passage.tagged.document
-    ends, source = (
-        (owner.term.name, relation, item.term.name),
-        (document.id, passage.sentence(number)),
-    )
+    fields = owner.term.name, relation, item.term.name, document.id, passage.sentence(number)
     context = passage.sentence(owner.sentence) if owner.sentence != number else ""
-    triplet = Triplet(
-        *ends, *source, hedged=item.hedged, context=context, pmid=document.pmid, **types
-    )
+    triplet = Triplet(*fields, hedged=item.hedged, context=context, pmid=document.pmid, **types)
     return Proposal(triplet, clues)

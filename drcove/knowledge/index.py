@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import starmap
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -96,7 +96,7 @@ class Index:
         """The sentences of a document, each on one line. They are "" if the text is not kept."""
         text, own = self.text(document), self.sentence_numbers(document)
         cuts = [*self.sentence_starts[own.start : own.stop].tolist(), len(text)]
-        return [" ".join(text[a:b].split()) for a, b in zip(cuts, cuts[1:], strict=False)]
+        return [" ".join(text[a:b].split()) for a, b in pairwise(cuts)]
 
     def sentence(self, number: int) -> str:
         """One sentence, by its number in the corpus."""

@@ -82,24 +82,9 @@ def relation(skeleton: str) -> Relation | None:
     return None
 
 # %% ../../nbs/knowledge/05_rules.ipynb #3324650d
-_NEAR = (
-    "[DE] ~14({causes}|{shows}) ~10[SE]",
-    "[DE] ~8{signs} ~4(is|are|was|were|of|:|{like}) ~20[SE]",
-    "[DE] - (associated|related) ~2[SE]",
-    "[SE] ~6({due_to}|complicat(es|ed|ing)) ~5[DE]",
-    "[SE] ~10{signs} (of|in) ~5[DE]",
-    "{signs} (of|in) ~4[DE] ~20[SE]",
-    "causes? of ~3[SE] ~10[DE]",
-    "[DE] ~5({has}|associated|related|involv\\w+|defined|described) ~5S",
-    "[DE] with ~3S",
-    "S ~12{occurs} in ~4[DE]",
-    "S ~4(in|associated with|accompan\\w+|during) ~5[DE]",
-    "S (of|from|after|following) ~2[DE]",
-    "(in|among) ~3[DE] , ~2S",
-)
-_COULD = compile_rule(f" (?:{'|'.join(_NEAR)}) ")
+_NEAR = read_patterns("parsed")["near"]
 
 
 def could_relate(masked: str) -> bool:
     """Whether the words of some rule stand near a disease and a symptom."""
-    return bool(_COULD.search(masked))
+    return bool(_NEAR.search(masked))
