@@ -144,10 +144,9 @@ def evidence_blocks(evidence: Evidence, limit: int) -> dict[str, Any]:
     rows = [[row for table in own for row in table] for own in zip(*by_type, strict=True)]
     cited = [*citations(evidence, [pair for own in rows for _, pair in own], 4 * limit)]
     numbers = {quote: n for n, quote in enumerate(sorted({each for own in cited for each in own}))}
-    records, each = [*quote_records(evidence, [*numbers])], iter(cited)
-    cells = [
-        [_cells(*row, [numbers[quote] for quote in next(each)]) for row in own] for own in rows
-    ]
+    records = [*quote_records(evidence, [*numbers])]
+    numbered = ([numbers[quote] for quote in own] for own in cited)
+    cells = [[_cells(other, pair, next(numbered)) for other, pair in own] for own in rows]
     blocks = {f"tables{n}": some for n, some in enumerate(chunked(cells, TERMS))}
     blocks |= {f"quotes{n}": some for n, some in enumerate(chunked(records, QUOTES))}
     return {"names": _names(evidence, terms, records) | {"sizes": [TERMS, QUOTES]}} | blocks
