@@ -60,7 +60,7 @@ def memory(steps: int) -> Row:
     by_text = {q.examples[0].text: q for q in sorted(task.questions, key=_gap)}
     longest = sorted(by_text.values(), key=_gap)[-size * steps :]
     labels = [number % 2 for number in range(len(longest))]
-    task = replace(task, questions=longest)
+    task = Task(task.schema, longest, [q.id for q in longest], [])
     RelationClassifier(**ROBERTA, epochs=1, other_bias=0, device="cpu").fit(task, labels)
     return {"steps": steps, "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10}
 
@@ -74,7 +74,7 @@ def speed() -> Row:
     task = short_sentences(ddi(), range(1))
     examples, result = examples_of(task), dict[str, Any]()
     sentences = len({example.text for example in examples})
-    few = replace(task, questions=task.questions[:16])
+    few = replace(task, questions=task.questions[:16], documents=task.documents[:16])
     parse_examples(examples, MODELS["relations"])  # the parser's first call is slow
     for name, options in {"default": {}, "RoBERTa": ROBERTA}.items():
         classifier = RelationClassifier(**options, epochs=1, other_bias=0, device="cpu")
