@@ -24,6 +24,7 @@ _END = re.compile(
     r"[.?!\n](?:(?<=\n)"
     + "".join(rf"(?<!\b{word}\n)" for word in read_data("english")["open"])
     + r"(?<![,:;]\n)(?=[ \t]*[A-Z])|(?<=\n)(?=[ \t]*\n)"
+    + r"|(?<=[a-zA-Z)]{2}[a-z)]{2}\.)\d{1,2}(?:[,–-] ?\d{1,2})* (?=[A-Z])"
     + r"|(?<!\n)(?!(?<=\b[A-Z]\.)\s[a-z])"
     + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in read_data("english")["abbreviated"])
     + r"""["'”)\]]*\s)"""

@@ -84,8 +84,9 @@ class Index:
         return self.texts[document] if len(self.texts) else ""
 
     def title(self, document: int) -> str:
-        """The title of a document, or "" if it has none or the text is not kept."""
-        return title_of(self.text(document))
+        """The title of a document, or its only sentence, as in a record without an abstract."""
+        is_alone = len(self.sentence_numbers(document)) == 1
+        return title_of(self.text(document) + "\n" * is_alone)
 
     def sentence_numbers(self, document: int) -> range:
         """The numbers of a document's sentences."""

@@ -190,3 +190,13 @@ def test_bad_labels_are_one_line_and_lose_nothing(cli, saved, tmp_path, text, ou
     status, _, err = cli("search", saved, "--labels", labels, "--out", tmp_path / out, "--force")
     assert (status, err.count("\n"), message in err) == (1, 1, True)
     assert (labels.read_text(), [*tmp_path.iterdir()]) == (text, [labels])
+
+
+def test_a_record_without_an_abstract_shows_its_title():
+    records = [Document("bare", "Cholera in a port"), Document("untitled", "A femur. It broke.")]
+    model = DRCoVe(dim=2, min_count=1, pull=0, terms=False).fit(records)
+    table = model.search("cholera femur")
+    assert dict(zip(table["id"], table["title"], strict=True)) == {
+        "bare": "Cholera in a port",
+        "untitled": "",
+    }
