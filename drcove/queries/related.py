@@ -138,7 +138,8 @@ def _answers(
         each = [for_relation(evidence, q.scored.at(n), said[q.term], name) for q in asked]
         scores, cosines, *counts = map(np.array, zip(*each, strict=True))
         scored = Scored(scores.mean(), cosines.mean(), *map(np.min, counts))
-        q, loss = asked[scores.argmax()], np.mean([q.scored.score[n] for q in asked]) - scored.score
+        q = asked[int(scores.argmax())]
+        loss = np.mean([q.scored.score[n] for q in asked]) - scored.score
         own = {term: triplets[name] for term, triplets in said.items() if name in triplets}
         pair = Pair(q.subjects, q.i[n], q.j[n], scored, name, [*chain(*own.values())])
         yield pair, loss, "; ".join(own)
