@@ -48,7 +48,7 @@ def short_sentences(task: Task, documents: range) -> Task:
 def subset(name: str, seed: int) -> Row:
     """MiniLM, trained on a tenth of the documents and scored on some others."""
     train, dev = (short_sentences(ddi(), own) for own in (range(90, 100), range(7)))
-    options = VARIANTS[name] | {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
+    options: dict[str, Any] = VARIANTS[name] | {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
     classifier = RelationClassifier(seed=seed, epochs=2, other_bias=0, **options).fit(train)
     sizes = {"training pairs": len(train.questions), "scored pairs": len(dev.questions)}
     return sizes | {"f1": round(classifier.evaluate(dev).f1, 2)}

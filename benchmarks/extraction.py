@@ -50,10 +50,13 @@ def labels_of(sample: list[Key], pairs: dict[Key, list[Triplet]]) -> dict[Key, b
 
 def extracted(documents: list[Any]) -> tuple[dict[str, set[Key]], set[Key], dict[Key, Any]]:
     """The pairs that each classifier keeps, those that either finds likely, and all of them."""
-    kept, likely, pairs = {}, set(), {}
+    kept, likely, pairs = {}, set(), dict[Key, Any]()
     for name, more in {"with background": documents[BACKGROUND], "without": None}.items():
         classifier = RelationClassifier(**LEAST).fit(paths("CDR")[0], background=more)
-        found, least = classifier.extract(documents[TEST], (), 0.5), classifier.trained_.min_confidence
+        found, least = (
+            classifier.extract(documents[TEST], (), 0.5),
+            classifier.trained_.min_confidence,
+        )
         kept[name] = {key(t) for t in found if (t.confidence or 0) >= least}
         likely |= set(map(key, found))
         pairs = pairs or every_pair(documents[TEST], classifier.schema)
@@ -70,14 +73,24 @@ def main() -> None:
         for name, own in strata.items()
     }
     labels = labels_of([each for own in samples.values() for each in own], pairs)
-    true = sum(len(strata[name]) * fmean(map(labels.__getitem__, own)) for name, own in samples.items())
-    result: dict[str, Any] = {"documents": len(documents[TEST]), "true pairs, estimated": round(true)}
+    true = sum(
+        len(strata[name]) * fmean(map(labels.__getitem__, own)) for name, own in samples.items()
+    )
+    result: dict[str, Any] = {
+        "documents": len(documents[TEST]),
+        "true pairs, estimated": round(true),
+    }
     result["strata"] = {
-        name: {"pairs": len(strata[name]), "labelled": len(own), "stated": sum(labels[k] for k in own)}
+        name: {
+            "pairs": len(strata[name]),
+            "labelled": len(own),
+            "stated": sum(labels[k] for k in own),
+        }
         for name, own in samples.items()
     }
     result["classifiers"] = {
-        name: {"triplets": len(own), "right": sum(labels[k] for k in own)} for name, own in kept.items()
+        name: {"triplets": len(own), "right": sum(labels[k] for k in own)}
+        for name, own in kept.items()
     }
     save_json("extraction.json", result)
 

@@ -160,7 +160,7 @@ def _train(
 
 # %% ../../nbs/relations/11_fitting.ipynb #7b151fc8
 @torch.no_grad()
-def _votes(fitted: Fitted, module: Any, batch: list[Parsed]) -> Tensor:
+def _votes(fitted: Fitted, module: Any, batch: Sequence[Parsed]) -> Tensor:
     s = fitted.settings
     share = torch.tensor([s.ngrams * _is_single(p) for p in batch])[:, None, None]
     votes = torch.zeros(len(batch), len(s.trees), len(fitted.outputs))

@@ -71,7 +71,9 @@ class NGramModel(nn.Module):
     def fit(cls, parsed: Sequence[Parsed], y: list[int], K: int, noisy: bool = False) -> Self:
         """The model of examples whose labels have the numbers `y`."""
         if len(set(y)) < 2:
-            raise InputError("The pairs that share a sentence all have one label. Add others.")
+            raise InputError(
+                "The pairs within a sentence have one label. Add more, or set ngrams=0."
+            )
         X, C = _hashed(parsed), np.clip(20_000 / len(y), 3, 30) if noisy else 30
         columns = np.flatnonzero(X.getnnz(axis=0) >= 2)
         fitted = LogisticRegression(C=C, max_iter=1000).fit(normalize(X[:, columns]), y)
