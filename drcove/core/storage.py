@@ -121,7 +121,7 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
-FORMATS = {"DRCoVe model": 3, "relation classifier": 2, "sentiment classifier": 1}
+FORMATS = {"DRCoVe model": 3, "relation classifier": 3, "sentiment classifier": 1}
 
 
 def read_manifest(path: StrPath, kind: str | None = None) -> dict[str, Any]:
