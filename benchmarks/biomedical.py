@@ -19,8 +19,9 @@ from drcove.relations.corpora import annotated_files, read_annotated
 ROBERTA: dict[str, Any] = {"encoder": "FacebookAI/roberta-base"}
 TREES: dict[str, Any] = {"composition": "mv-rnn", "trees": ("path", "span")}
 MODELS: dict[str, dict[str, Any]] = {
-    "general vectors": {},
-    "DRCoVe vectors": {},
+    "default": {},
+    "network alone": {"ngrams": 0, "skip_lists": False},
+    "DRCoVe vectors": {"ngrams": 0, "skip_lists": False},
     "RoBERTa": ROBERTA | TREES,
     "RoBERTa, no tree": ROBERTA,
 }
@@ -108,7 +109,8 @@ def main() -> None:
         file, runs = "encoder", [(name, 0) for name in args.encoder or _ENCODER_RUNS]
     else:
         file, corpora = "biomedical", ("DDI", "ChemProt", "CDR")
-        runs = [(f"{c}: general vectors", seed) for seed in range(3) for c in corpora]
+        runs = [(f"{c}: default", 0) for c in corpora]
+        runs += [(f"{c}: network alone", seed) for seed in range(3) for c in corpora]
         runs += [(f"{c}: DRCoVe vectors", 0) for c in corpora]
     record(f"mvrnn-{file}.jsonl", runs, measure, args.resume)
 
