@@ -164,9 +164,7 @@ def main() -> None:
         "--dev", action="store_true", help="score 2,000 held-out training sentences"
     )
     args = parser.parse_args()
-    presets, others = list(MODELS)[:3], list(MODELS)[3:]
-    runs = [(model, seed) for seed in SEEDS for model in presets] + [(svm, 0) for svm in SVMS]
-    runs += [(model, seed) for seed in SEEDS for model in others]
+    runs = [(svm, 0) for svm in SVMS] + [(model, seed) for seed in SEEDS for model in MODELS]
     name = "mvrnn-poster-dev.jsonl" if args.dev else "mvrnn-poster.jsonl"
     record(name, runs, lambda model, seed: measure(model, seed, args.dev), args.resume)
 
