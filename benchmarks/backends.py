@@ -28,7 +28,7 @@ from scipy.sparse import csr_array, load_npz
 
 from benchmarks import batching, classifiers
 from drcove.core.devices import free_bytes
-from drcove.core.errors import InputError
+from drcove.core.messages import InputError
 from drcove.corpus.tokens import tokenize
 from drcove.corpus.vocabulary import build_vocabulary, encode
 from drcove.embedding.backends import Backend, Job, choose_backend

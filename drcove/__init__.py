@@ -10,7 +10,7 @@ from importlib import import_module
 
 # %% ../nbs/core/00_package.ipynb #f30aee65
 _HOMES = {
-    "core.errors": ["InputError"],
+    "core.messages": ["InputError"],
     "corpus.documents": ["Document"],
     "corpus.readers.reading": ["read_corpus"],
     "corpus.demo": ["demo_corpus"],

@@ -9,7 +9,7 @@ __all__ = ['add_force', 'add_triplet_outputs', 'check_triplet_outputs', 'add_cor
 import argparse
 from pathlib import Path
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.storage import check_output
 
 # %% ../../nbs/cli/01_arguments.ipynb #c0c18b3b

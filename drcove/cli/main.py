@@ -20,11 +20,10 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import NoReturn
 
-from ..core.errors import InputError
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 
 # %% ../../nbs/cli/00_main.ipynb #d783bc99
-_GROUPS = ["train", "vectors", "mentions", "knowledge", "search", "relations", "fetch", "pubmed"]
+_GROUPS = ["train", "vectors", "knowledge", "search", "relations", "downloads"]
 
 
 class _Parser(argparse.ArgumentParser):

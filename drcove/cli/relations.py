@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .arguments import add_force, add_triplet_outputs, check_triplet_outputs
-from ..core.progress import remark, show
+from ..core.messages import remark, show
 from ..core.storage import check_output
 
 # %% ../../nbs/cli/06_relations.ipynb #9198548b

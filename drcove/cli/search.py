@@ -11,8 +11,7 @@ import re
 from pathlib import Path
 
 from .arguments import add_force
-from ..core.errors import InputError
-from ..core.progress import show
+from ..core.messages import InputError, show
 from ..core.storage import StrPath, check_output
 from ..core.tables import read_table, write_table
 

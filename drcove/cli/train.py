@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .arguments import add_corpus_arguments, add_force
-from ..core.errors import InputError
-from ..core.progress import remark, show
+from ..core.messages import InputError, remark, show
 from ..core.storage import check_destination
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import argparse
 from typing import Any
 
 from .arguments import add_force
-from ..core.progress import remark, show
+from ..core.messages import remark, show
 
 # %% ../../nbs/cli/03_vectors.ipynb #6d8d3733
 def _similar(args: argparse.Namespace) -> None:

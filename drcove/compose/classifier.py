@@ -20,8 +20,8 @@ from torch import nn
 from .leaf_embeddings import ContextualEmbeddings
 from .training import repeatable
 from .words import Vectors, WordIndex
-from ..core.errors import InputError
 from ..core.estimators import Estimator
+from ..core.messages import InputError
 from ..core.storage import StrPath, atomic_folder, reading_model
 from ..vectors.sources import SpacyVectors
 from ..vectors.stored import STORED, read_stored, store

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from .recursion import State, recurse
 from .trees import Tree
-from ..core.errors import InputError
+from ..core.messages import InputError
 
 # %% ../../nbs/compose/02_composition.ipynb #c9b72235
 class Composition(nn.Module):

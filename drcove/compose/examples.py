@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.errors import InputError
 from ..core.files import read_jsonl, read_lines
+from ..core.messages import InputError
 from ..core.storage import StrPath
 from ..core.tables import HEAD_LINES, find_header, read_table
 from ..knowledge.triplets import is_negative as is_negative

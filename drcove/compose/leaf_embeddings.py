@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from ..core.encoders import low_precision, open_encoder
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.storage import StrPath
 
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #eb7d5dac

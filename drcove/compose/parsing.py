@@ -16,8 +16,7 @@ from typing import Any
 from .examples import MAX_TEXT, Example, Examples, Mention, flipped, read_examples
 from .trees import Tree, binarize, draw
 from ..core.downloads import MODELS, require_model
-from ..core.errors import InputError
-from ..core.progress import progress
+from ..core.messages import InputError, progress
 from ..corpus.parses import Parse
 
 # %% ../../nbs/compose/11_parsing.ipynb #77ce0ee3

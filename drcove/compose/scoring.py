@@ -14,8 +14,8 @@ from statistics import fmean
 from typing import Any
 
 from .examples import OTHER, clean_label, is_negative, read_examples, undirected
-from ..core.errors import InputError
 from ..core.files import read_lines
+from ..core.messages import InputError
 from ..core.storage import StrPath
 from ..core.tables import guard, read_table
 

@@ -19,8 +19,7 @@ import torch
 from torch import Tensor, nn
 
 from ..core.devices import torch_threads
-from ..core.errors import InputError
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from ..core.settings import Checked, setting
 from ..core.storage import atomic_file, check_output
 

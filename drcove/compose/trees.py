@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.parses import dependency_path, depths
 
 # %% ../../nbs/compose/00_trees.ipynb #da452f1c

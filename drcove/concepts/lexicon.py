@@ -31,8 +31,7 @@ from .lists import SOURCES, list_files
 from .ontologies import ENDS, Entry, Kind, read_entries
 from .stems import bag
 from ..core.data import fingerprint, read_data
-from ..core.errors import InputError
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from ..core.storage import StrPath, atomic_file
 from ..corpus.matcher import Matcher
 from ..corpus.names import JOINERS, PART, keys_of, name_key, plain_name

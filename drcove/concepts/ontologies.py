@@ -10,8 +10,8 @@ from enum import Flag
 from itertools import islice
 from typing import NamedTuple
 
-from ..core.errors import InputError
 from ..core.files import read_lines
+from ..core.messages import InputError
 from ..core.storage import StrPath
 from ..core.tables import column_key, read_table
 from ..corpus.names import plain_name

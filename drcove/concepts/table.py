@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from .context import FLAGS
 from .lexicon import Lexicon, read_lexicon
 from .mentions import tag_corpus
-from ..core.progress import progress
+from ..core.messages import progress
 from ..core.storage import StrPath
 from ..corpus.readers.inputs import corpus_documents, is_text
 

@@ -13,8 +13,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .errors import InputError
-from .progress import remark
+from .messages import InputError, remark
 
 # %% ../../nbs/core/10_devices.ipynb #0a2323c7
 def has_driver() -> bool:

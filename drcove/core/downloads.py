@@ -19,7 +19,7 @@ from typing import Any
 
 import pooch
 
-from .errors import InputError
+from .messages import InputError
 from .storage import atomic_file
 
 # %% ../../nbs/core/06_downloads.ipynb #4c67f767

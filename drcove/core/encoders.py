@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 
-from .errors import InputError
+from .messages import InputError
 from .storage import StrPath
 
 # %% ../../nbs/core/11_encoders.ipynb #5fb5db15

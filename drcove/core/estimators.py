@@ -11,7 +11,7 @@ from typing import Any, Self
 from sklearn import exceptions
 from sklearn.base import BaseEstimator
 
-from .errors import InputError
+from .messages import InputError
 
 # %% ../../nbs/core/12_estimators.ipynb #73f10340
 class NotFittedError(InputError, exceptions.NotFittedError):

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
-from .errors import InputError
+from .messages import InputError
 from .storage import StrPath
 
 # %% ../../nbs/core/04_files.ipynb #63966167

@@ -13,7 +13,7 @@ from dataclasses import MISSING, Field, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
-from .errors import InputError
+from .messages import InputError
 
 # %% ../../nbs/core/08_settings.ipynb #0ad75360
 def setting(about: str, default: Any = MISSING, least: float = 0, most: float = 1e6) -> Any:

@@ -20,7 +20,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError
+from .messages import InputError
 
 # %% ../../nbs/core/03_storage.ipynb #5b612dac
 StrPath = str | os.PathLike[str]

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from more_itertools import peekable
 
-from .errors import InputError
 from .files import MAX_RECORD, read_lines
+from .messages import InputError
 from .storage import StrPath, atomic_file
 
 # %% ../../nbs/core/05_tables.ipynb #528d8c96

@@ -20,7 +20,7 @@ from urllib.parse import quote_plus, urlencode
 from urllib.request import urlopen
 from xml.etree.ElementTree import ParseError, fromstring
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from .readers.records import Record
 from .readers.xml import parse_pubmed_xml
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 
 # %% ../../nbs/corpus/10_parses.ipynb #0d6b67fd
 def depths(heads: Sequence[int]) -> list[int]:

@@ -15,9 +15,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
 from ..core.files import MAX_RECORD, open_binary, read_jsonl
-from ..core.progress import progress, remark
+from ..core.messages import InputError, progress, remark
 from ..core.storage import StrPath, atomic_file, check_output
 from .eutils import HARMLESS, Eutils, Hits
 

@@ -14,7 +14,7 @@ from itertools import count
 
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 
 # %% ../../nbs/corpus/02_vocabulary.ipynb #4ce7e2af
 @dataclass(frozen=True)

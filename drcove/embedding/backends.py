@@ -18,7 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ..core.devices import first_present
-from ..core.errors import InputError
+from ..core.messages import InputError
 from .default.passages import Shards
 from .engine.counts import add_counts, count_pairs, fast_ppmi, row_lengths
 from .engine.cpu import CpuTrainer

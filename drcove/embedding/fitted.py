@@ -13,9 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..concepts.lexicon import Lexicon, load_lexicon
-from ..core.errors import InputError
-from ..core.markup import html_table
-from ..core.progress import remark
+from ..core.messages import InputError, html_table, remark
 from ..corpus.names import name_key, plain_name
 from .default.prior import add_prior, open_prior, prior_name
 from .recipe import Learned

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.vocabulary import Vocabulary
 from .default.method import entry_vectors, trained_vectors, word_vectors
 from .paper.method import word_and_context_vectors

@@ -13,7 +13,7 @@ from typing import Literal
 import loky
 import psutil
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.settings import Checked, setting
 from ..core.storage import StrPath
 

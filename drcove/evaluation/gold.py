@@ -20,9 +20,8 @@ from typing import Any
 import pooch
 
 from ..core.files import read_jsonl, read_lines
-from ..core.public_data import MissingData, data_file
+from ..core.public_data import MissingData, data_file, public_file
 from ..core.storage import atomic_file
-from .data import public_file
 
 # %% ../../nbs/evaluation/01_gold.ipynb #c98afaac
 def _files(repository: str, commit: str, folder: str) -> Iterator[tuple[PurePosixPath, bytes]]:

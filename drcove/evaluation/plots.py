@@ -12,7 +12,7 @@ from textwrap import fill
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from .scores import Scores
 from ..vectors.plots import Picture
 

@@ -17,12 +17,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from ..core.errors import InputError
 from ..core.files import read_lines
-from ..core.public_data import data_file
+from ..core.messages import InputError
+from ..core.public_data import data_file, public_file
 from ..core.storage import StrPath
 from ..core.tables import HEAD_LINES, find_header, read_table
-from .data import public_file
 from .gold import hetionet_file
 
 # %% ../../nbs/evaluation/02_sets.ipynb #1991f839

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from ..core.errors import InputError
-from ..core.progress import progress, remark
+from ..core.messages import InputError, progress, remark
 from ..core.public_data import MissingData
 from ..core.storage import StrPath
 from . import sets

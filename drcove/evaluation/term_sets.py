@@ -14,9 +14,9 @@ from itertools import permutations
 from pathlib import Path
 
 from ..core.files import open_binary, read_lines
+from ..core.public_data import public_file
 from ..core.tables import read_table
 from ..corpus.tokens import tokenize
-from .data import public_file
 from .sets import Pair, read_pairs
 
 # %% ../../nbs/evaluation/03_term_sets.ipynb #6168cba2

@@ -17,8 +17,7 @@ from ..concepts.lexicon import Lexicon, default_lexicon
 from ..concepts.mentions import Tagged, tag_corpus
 from ..concepts.ontologies import ENDS, Kind
 from ..core.downloads import MODELS, check_model
-from ..core.errors import InputError
-from ..core.progress import progress
+from ..core.messages import InputError, progress
 from ..corpus.readers.inputs import corpus_documents
 from .candidates import Candidate, find_candidates
 from .clues import Proposal, frame_clues, other_reason

@@ -22,7 +22,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ..concepts.lexicon import Lexicon
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.names import name_key
 from ..corpus.scanner import spans
 from ..corpus.vocabulary import Encoded

@@ -16,7 +16,7 @@ from typing import Any
 
 from ..concepts.lexicon import Concept, Lexicon, default_lexicon
 from ..concepts.ontologies import ENDS
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.tables import column_key
 from ..corpus.names import name_key, plain_name
 from .clues import CUE

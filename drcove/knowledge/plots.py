@@ -12,8 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..core.errors import InputError
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from .pairs import by_document, with_concepts
 from .repository import Repository
 from ..vectors.plots import Picture

@@ -13,10 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..concepts.lexicon import default_lexicon
 from ..concepts.ontologies import ENDS
-from ..core.errors import InputError
 from ..core.files import read_lines
-from ..core.markup import html_table
-from ..core.progress import remark
+from ..core.messages import InputError, html_table, remark
 from ..core.storage import StrPath
 from ..core.tables import HEAD_LINES, find_header, read_table, write_table
 from ..corpus.names import plain_name

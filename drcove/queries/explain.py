@@ -13,8 +13,7 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..core.markup import html_table
-from ..core.progress import printable
+from ..core.messages import html_table, printable
 from ..corpus.names import name_key
 from ..knowledge.repository import Repository
 from ..knowledge.triplets import COLUMNS, evidence, named

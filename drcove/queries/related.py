@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..concepts.lexicon import default_lexicon
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.names import plain_name
 from ..corpus.tokens import STOP_WORDS, normalize
 from ..knowledge.evidence import Evidence, Subjects, ones, word_traces

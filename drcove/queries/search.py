@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from ..core.errors import InputError
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from ..corpus.tokens import tokenize
 from drcove.queries.matching import (
     Collection,

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..compose.examples import OTHER, Span
-from ..core.errors import InputError
 from ..core.files import open_text, read_lines
+from ..core.messages import InputError
 from ..corpus.readers.articles import BioC, prose_passages, reading_bioc
 from ..corpus.readers.xml import elements
 

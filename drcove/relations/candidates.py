@@ -14,7 +14,7 @@ from itertools import combinations, product
 from typing import Any
 
 from ..compose.examples import ALONE, MAX_TEXT, OTHER, Example, Mention, Span, is_negative
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.scanner import sentence_ends
 from .annotated import Annotated, Entity
 

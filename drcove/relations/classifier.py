@@ -23,7 +23,7 @@ from ..compose.training import distribution, probabilities
 from ..compose.words import WordIndex
 from ..core.devices import choose_device
 from ..core.downloads import MODELS
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.settings import describe, documented
 from ..core.storage import StrPath
 from ..knowledge.repository import Repository, Triplet

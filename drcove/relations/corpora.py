@@ -16,9 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from ..core.errors import InputError
 from ..core.files import open_text
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from ..corpus.readers import articles
 from . import annotated
 from .annotated import CHEMPROT, Annotated

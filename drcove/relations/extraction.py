@@ -18,8 +18,7 @@ from ..concepts.lexicon import every_type
 from ..concepts.lists import SOURCES
 from ..concepts.mentions import Tagged, tag_corpus
 from ..concepts.ontologies import ENDS
-from ..core.errors import InputError
-from ..core.progress import progress, remark
+from ..core.messages import InputError, progress, remark
 from ..core.storage import StrPath
 from ..corpus.names import plain_name
 from ..corpus.readers.inputs import corpus_documents

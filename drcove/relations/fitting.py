@@ -34,8 +34,7 @@ from ..compose.leaf_embeddings import ContextualEmbeddings
 from ..compose.parsing import Parsed, parse_examples
 from ..compose.training import Checkpoint, epochs_for, repeatable
 from ..core.devices import choose_device
-from ..core.errors import InputError
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from ..knowledge.triplets import is_relation
 from .candidates import Schema, Task, alone, with_types
 from .features import wordnet

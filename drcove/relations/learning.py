@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from ..compose.parsing import Parsed
 from ..compose.training import Checkpoint, cross_entropy, train
-from ..core.progress import progress
+from ..core.messages import progress
 from .networks import Pair
 from .settings import Settings
 

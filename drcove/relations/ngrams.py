@@ -19,7 +19,7 @@ from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
 from ..compose.parsing import Parsed
-from ..core.errors import InputError
+from ..core.messages import InputError
 from .features import context_features, pair_notes
 from .pairs import unlisted, wide_path
 

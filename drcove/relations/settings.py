@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..compose.training import Schedule
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.settings import setting
 
 # %% ../../nbs/relations/04_settings.ipynb #ab8e97c3

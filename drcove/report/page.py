@@ -23,7 +23,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.storage import StrPath, atomic_file, check_output
 from ..embedding.fitted import Fitted
 from ..embedding.model import DRCoVe

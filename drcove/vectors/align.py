@@ -8,7 +8,7 @@ __all__ = ['procrustes', 'rotation', 'shared_rows', 'most_changed']
 # %% ../../nbs/vectors/05_align.ipynb #3add1e2f
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from .queries import Table, unit
 
 # %% ../../nbs/vectors/05_align.ipynb #02df811e

@@ -18,9 +18,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.errors import InputError
 from ..core.files import MAX_RECORD, open_binary, read_lines
-from ..core.progress import remark
+from ..core.messages import InputError, remark
 from ..core.storage import StrPath, atomic_file, check_output
 from ..core.tables import guard, unguard
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ..core.data import read_data
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.names import PART, name_key, plain_name
 from ..corpus.tokens import STOP_WORDS, TOKEN, normalize, tokenize
 

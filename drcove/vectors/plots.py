@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from .queries import unit
 from .word_vectors import WordVectors
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus.names import name_key
 from ..corpus.tokens import normalize, tokenize
 from .lookup import Entries, is_modifier, parts, unknown

@@ -14,7 +14,7 @@ from typing import cast
 import numpy as np
 
 from ..core.downloads import MODELS, require_model
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.storage import StrPath
 from .word_vectors import WordVectors
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..core.storage import StrPath, read_manifest, reading_model
 
 # %% ../../nbs/vectors/01_stored.ipynb #a784da05

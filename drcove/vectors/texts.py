@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from more_itertools import chunked
 
-from ..core.errors import InputError
+from ..core.messages import InputError
 from ..corpus import tokens
 from ..corpus.capitals import true_case
 from ..corpus.matcher import Matcher

@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.errors import InputError
-from ..core.markup import html_table
-from ..core.progress import printable
+from ..core.messages import InputError, html_table, printable
 from ..core.storage import StrPath
 from .align import most_changed, rotation
 from .formats import read_vectors, write_vectors

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from drcove.core import devices
-from drcove.core.errors import InputError
+from drcove.core.messages import InputError
 from drcove.embedding import backends
 from drcove.embedding.backends import Backend, choose_backend
 

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from scipy.sparse import csr_array, save_npz
 
-from drcove.core.errors import InputError
+from drcove.core.messages import InputError
 from drcove.embedding.backends import CPU
 from drcove.embedding.contract import _skewed
 from drcove.embedding.settings import Settings

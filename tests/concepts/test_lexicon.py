@@ -9,7 +9,7 @@ from drcove.concepts import lexicon as lexicons
 from drcove.concepts.lexicon import Lexicon, default_lexicon, load_lexicon
 from drcove.concepts.mentions import tag, tag_corpus
 from drcove.concepts.ontologies import Kind, read_entries
-from drcove.core.errors import InputError
+from drcove.core.messages import InputError
 from drcove.corpus.documents import Document
 from drcove.corpus.readers.obo import read_obo
 

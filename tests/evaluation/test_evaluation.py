@@ -9,10 +9,10 @@ from sklearn.metrics import average_precision_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from drcove import InputError, WordVectors
+from drcove.core.public_data import public_files
 from drcove.evaluation import sets
 from drcove.evaluation.categories import in_majority, score_categories
 from drcove.evaluation.classification import ohsumed
-from drcove.evaluation.data import public_files
 from drcove.evaluation.retrieval import average_precision, score_retrieval
 from drcove.evaluation.similarity import score_similarity
 from drcove.evaluation.suite import evaluate

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from drcove.concepts.lexicon import default_lexicon, load_lexicon
 from drcove.concepts.mentions import tag, tag_corpus
 from drcove.core.downloads import MODELS
-from drcove.core.errors import InputError
+from drcove.core.messages import InputError
 from drcove.corpus.demo import demo_corpus
 from drcove.corpus.documents import TOY_CORPUS, Document
 from drcove.knowledge.candidates import find_candidates

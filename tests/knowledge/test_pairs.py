@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import confidence as training
 from drcove import Document, DRCoVe, extract_triplets, load_lexicon, read_triplets
-from drcove.core.errors import InputError
+from drcove.core.messages import InputError
 from drcove.core.public_data import MissingData
 from drcove.knowledge import confidence
 from drcove.knowledge.repository import Repository, Triplet

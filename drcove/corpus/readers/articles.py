@@ -15,8 +15,8 @@ from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ...core.errors import InputError
 from ...core.files import open_text, read_lines
+from ...core.messages import InputError
 from ...core.storage import StrPath
 from .records import Record
 from .xml import elements, text_of

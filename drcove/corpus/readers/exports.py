@@ -19,8 +19,8 @@ from typing import Any
 
 from rispy import TAG_KEY_MAPPING
 
-from ...core.errors import InputError
 from ...core.files import MAX_RECORD, open_text, read_lines, too_long
+from ...core.messages import InputError
 from ...core.storage import StrPath
 from .records import Record, as_text, cut_off
 

@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.errors import InputError
 from ...core.files import open_text
+from ...core.messages import InputError
 from ...core.tables import find_header
 from . import articles, exports, pubmed_text, records, xml
 from .records import ID_NAMES, TEXT_NAMES, TITLE_NAMES, WHICH_EXPORT, Record

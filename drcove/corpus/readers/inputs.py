@@ -14,7 +14,7 @@ from itertools import chain, islice
 from numbers import Integral
 from typing import Any
 
-from ...core.errors import InputError
+from ...core.messages import InputError
 from ..documents import Document
 from .formats import suffix_of
 from .reading import SUFFIXES, Corpus, Ids, read_corpus

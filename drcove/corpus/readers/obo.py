@@ -12,8 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.errors import InputError
 from ...core.files import open_text
+from ...core.messages import InputError
 from ...core.storage import StrPath
 
 # %% ../../../nbs/corpus/readers/09_obo.ipynb #afe750ed

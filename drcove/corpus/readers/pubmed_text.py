@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 from Bio import Medline
 
-from ...core.errors import InputError
 from ...core.files import MAX_RECORD, read_lines, too_long
+from ...core.messages import InputError
 from ...core.storage import StrPath
 from .records import Record, cut_off, paragraphs
 

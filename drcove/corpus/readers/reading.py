@@ -18,8 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InputError
-from ...core.progress import progress, remark
+from ...core.messages import InputError, progress, remark
 from ...core.storage import MANIFEST
 from ..documents import Document
 from .formats import Format, format_of, read_records, suffix_of

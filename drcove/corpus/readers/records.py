@@ -15,8 +15,8 @@ from functools import lru_cache
 from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
-from ...core.errors import InputError
 from ...core.files import MAX_RECORD, read_jsonl, read_lines, too_long
+from ...core.messages import InputError
 from ...core.storage import StrPath
 from ...core.tables import HEAD_LINES, column_key, find_header, read_table
 

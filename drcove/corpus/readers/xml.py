@@ -11,8 +11,8 @@ from typing import IO, Any, TextIO
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from xml.parsers.expat import ErrorString, errors
 
-from ...core.errors import InputError
 from ...core.files import MAX_RECORD, open_text
+from ...core.messages import InputError
 from ...core.storage import StrPath
 from .records import Record
 

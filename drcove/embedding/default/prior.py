@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InputError
+from ...core.messages import InputError
 from .terms import words_of_terms
 from ...vectors.align import procrustes
 from ...vectors.queries import unit

@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from ...concepts.lexicon import Lexicon
 from ...core.compiled import in_threads
 from ...core.devices import has_driver, memory_errors, spare_room
-from ...core.progress import progress, remark
+from ...core.messages import progress, remark
 from ..backends import CPU, Backend, Job, choose_backend
 from ..contract import check_backend, speedup
 from ..counts import window_weights

@@ -18,7 +18,7 @@ from more_itertools import chunked
 
 from ...concepts.lexicon import Lexicon, default_lexicon
 from ...core.downloads import MODELS, check_model
-from ...core.progress import progress
+from ...core.messages import progress
 from ...corpus.readers.inputs import Item, corpus_items
 from drcove.corpus.terms import (
     Shard,

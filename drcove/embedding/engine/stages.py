@@ -20,7 +20,7 @@ from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
 from xxhash import xxh3_128
 
 from ...core.data import fingerprint
-from ...core.errors import InputError
+from ...core.messages import InputError
 from ...core.storage import MANIFEST, StrPath, checksum
 
 # %% ../../../nbs/embedding/engine/02_stages.ipynb #7af61060

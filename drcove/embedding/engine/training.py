@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...core.errors import InputError
-from ...core.progress import progress, remark
+from ...core.messages import InputError, progress, remark
 from ..backends import Job
 from .counts import add_counts, count_pairs
 from .stages import Result, Stages, stage_name

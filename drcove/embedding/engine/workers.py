@@ -24,7 +24,7 @@ from typing import Any
 import loky
 import psutil
 
-from ...core.errors import InputError
+from ...core.messages import InputError
 from .stages import Result, Stages
 
 # %% ../../../nbs/embedding/engine/03_workers.ipynb #a0c49f7b

@@ -9,7 +9,7 @@ __all__ = ['starting_vectors', 'word_and_context_vectors']
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...core.errors import InputError
+from ...core.messages import InputError
 from . import merge, objectives
 from ..settings import Settings
 from ..steps import Reading, Steps
