@@ -20,8 +20,7 @@ ROBERTA: dict[str, Any] = {"encoder": "FacebookAI/roberta-base"}
 TREES: dict[str, Any] = {"composition": "mv-rnn", "trees": ("path", "span")}
 MODELS: dict[str, dict[str, Any]] = {
     "default": {},
-    "network alone": {"ngrams": 0, "skip_lists": False},
-    "DRCoVe vectors": {"ngrams": 0, "skip_lists": False},
+    "DRCoVe vectors": {},
     "RoBERTa": ROBERTA | TREES,
     "RoBERTa, no tree": ROBERTA,
 }
@@ -109,9 +108,7 @@ def main() -> None:
         file, runs = "encoder", [(name, 0) for name in args.encoder or _ENCODER_RUNS]
     else:
         file, corpora = "biomedical", ("DDI", "ChemProt", "CDR")
-        runs = [(f"{c}: default", 0) for c in corpora]
-        runs += [(f"{c}: network alone", seed) for seed in range(3) for c in corpora]
-        runs += [(f"{c}: DRCoVe vectors", 0) for c in corpora]
+        runs = [(f"{c}: {model}", 0) for model in ("default", "DRCoVe vectors") for c in corpora]
     record(f"mvrnn-{file}.jsonl", runs, measure, args.resume)
 
 

@@ -66,7 +66,7 @@ MODELS: dict[str, dict[str, Any]] = {
     "default, no context, RNN": {"features": _LOCAL, "composition": "rnn"},
 }
 SVMS = {"SVM": ("pos",), "SVM + features": ("pos", "wordnet", "ner")}
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1)
 Predict = Callable[[list[Parsed]], list[str]]
 
 

@@ -185,10 +185,9 @@ class Evidence:
         weighted: np.ndarray,
         lexicon: Lexicon | None = None,
     ) -> None:
-        self.index, self.triplets, self.lexicon = index, triplets, lexicon
+        self.index, self.triplets, self.own_lexicon = index, triplets, lexicon
         self.entries, self.weighted = entries, weighted
-        found = index.concepts or resolve(entries.words, lexicon or default_lexicon())[0]
-        self.concepts = Concepts(found)
+        self.concepts = Concepts(index.concepts or resolve(entries.words, self.lexicon)[0])
         self.said, self.statements = statements_of(triplets, self.concepts)
         listed = self.concepts.listed
         self.types = np.array([concept.type for concept in listed], str)
@@ -216,6 +215,15 @@ class Evidence:
         found = ((parts(self.entries, name) for name in own) for own in names)
         rows = [[row for known, missing in own if not missing for row in known] for own in found]
         return unit(rows_matrix(rows, len(self.weighted)) @ self.weighted)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.own_lexicon or default_lexicon()
+
+    @cached_property
+    def naming(self) -> csr_array:
+        """Sentences × concepts: 1 where the concept or a narrower one is mentioned."""
+        return self.all.traces.sentences.T.tocsr()
 
     @cached_property
     def crowding(self) -> np.ndarray:

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from ..core.data import read_data
+from ..corpus.scanner import spans
 from .evidence import Evidence, Subjects, attested
 from .pairs import attestation, inverse
 from .triplets import Triplet
@@ -124,9 +125,15 @@ REPEATED = 0.7  # chosen on the development diseases
 
 def demoted(evidence: Evidence, rows: np.ndarray, score: np.ndarray) -> np.ndarray:
     """The `score` of these concepts, less a penalty for each that repeats a better one."""
-    narrow, broad = evidence.broader[rows][:, rows].nonzero()
-    lower = np.where(score[narrow] < score[broad], narrow, broad)[score[narrow] != score[broad]]
-    return score - REPEATED * np.isin(np.arange(len(rows)), lower)
+    starts, places = evidence.broader.indptr, np.full(len(evidence.types), -1)
+    places[rows], sizes = np.arange(len(rows)), starts[rows + 1] - starts[rows]
+    narrow, broad = (
+        places[rows].repeat(sizes),
+        places[evidence.broader.indices[spans(starts[rows], sizes)]],
+    )
+    lower = np.where(score[narrow] < score[broad], narrow, broad)
+    lower = lower[(broad >= 0) & (score[narrow] != score[broad])]
+    return score - REPEATED * (np.bincount(lower, minlength=len(rows)) > 0)
 
 # %% ../../nbs/knowledge/17_ranking.ipynb #f6723c8d
 def definitions(evidence: Evidence, row: int) -> list[int]:

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..concepts.lexicon import default_lexicon
 from ..core.messages import InputError
 from ..corpus.names import plain_name
 from ..corpus.tokens import STOP_WORDS, normalize
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 # %% ../../nbs/queries/01_related.ipynb #9be56e1e
 def rows_named(evidence: Evidence, name: str) -> list[int]:
     """The concepts of the corpus that `name` stands for, one of each type."""
-    lexicon, concepts = evidence.lexicon or default_lexicon(), evidence.concepts
+    lexicon, concepts = evidence.lexicon, evidence.concepts
     if name not in STOP_WORDS and not lexicon.concept(name):
         name = name.upper()  # as "als" for "ALS"
     sides = lexicon.senses(name).values()
@@ -54,7 +53,7 @@ def phrase_subject(evidence: Evidence, phrase: str) -> Subjects:
         traces = traces._replace(about=ones(traces.about * documents), documents=documents)
     vectors = evidence.embed([[phrase]])
     if not traces.documents.nnz and not vectors.any():
-        if not (evidence.lexicon or default_lexicon()).concept(phrase):
+        if not evidence.lexicon.concept(phrase):
             rows_of(evidence.entries, phrase)  # raises, with suggestions, if a word is unknown
         raise InputError(f"No document mentions {phrase!r}. Try a shorter or another name.")
     unsaid = csr_array((1, len(evidence.types)))
@@ -76,8 +75,8 @@ def _usual_types(evidence: Evidence, asked: Sequence[list[int]]) -> list[str]:
 def of_type(evidence: Evidence, type: str) -> np.ndarray:
     """Whether each concept has this type, which some must have."""
     if not (found := evidence.types == plain_name(type)).any():
-        if plain_name(type) in ("drug", "gene") and evidence.lexicon is None:
-            default_lexicon().require(plain_name(type))
+        if plain_name(type) in ("drug", "gene") and evidence.own_lexicon is None:
+            evidence.lexicon.require(plain_name(type))
         known = ", ".join(np.unique(evidence.types)) or "none"
         raise InputError(f"No term has the type {type!r}. This model's types: {known}.")
     return found
@@ -190,9 +189,9 @@ def related(
             break
         for pair, loss, stating in _answers(evidence, asked, n, wanted[n], relation):
             insort(best, (score[n] - loss, wanted[n], pair, stating), key=lambda row: -row[0])
-    rows = []
-    for own, row, pair, stating in best[:topn]:
+    rows, described = [], describe(evidence, [pair for _, _, pair, _ in best[:topn]])
+    for (own, row, _, stating), columns in zip(best[:topn], described, strict=True):
         concept = evidence.concepts.listed[row]
         found = {"term": concept.term, "concept": concept.id, "type": concept.type}
-        rows.append(describe(evidence, pair) | found | {"score": own, "stated_for": stating})
+        rows.append(columns | found | {"score": own, "stated_for": stating})
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 from more_itertools import chunked, map_reduce
 
-from ..concepts.lexicon import default_lexicon
 from ..concepts.mentions import tag_corpus
 from ..core.data import read_data
 from ..corpus.documents import Document
@@ -23,11 +22,12 @@ from ..corpus.names import name_key
 from ..corpus.tokens import STOP_WORDS
 from ..embedding.fitted import Fitted
 from ..knowledge.evidence import Evidence
+from ..knowledge.index import ancestors
 from ..knowledge.pairs import by_document, inverse
-from ..knowledge.table import Pair
+from ..knowledge.table import Pair, best_sentences
 from ..knowledge.triplets import evidence as quoted
 from ..queries.related import rows_named
-from .rows import row_sentences, tables
+from .rows import tables
 from ..vectors.lookup import TELLING
 
 # %% ../../nbs/report/03_contents.ipynb #1a001ccb
@@ -52,19 +52,18 @@ Quote = tuple[str, str]
 
 def citations(evidence: Evidence, pairs: Sequence[Pair], budget: int) -> Iterator[list[Quote]]:
     """The quotations of each pair, beginning with those of its triplets."""
-    index, found = evidence.index, row_sentences(evidence, pairs)
+    index, found = evidence.index, best_sentences(evidence, pairs, 50)
     worth, ids = np.zeros(len(index.sentence_starts)), list(index.ids)
-    for pair in pairs if len(worth) > budget else ():
-        own = found[pair.i, pair.j]
+    for pair, own in zip(pairs, found, strict=True) if len(worth) > budget else ():
         worth[own] = np.maximum(worth[own], pair.scored.confidence / np.arange(1, len(own) + 1))
     is_kept = np.argsort(np.argsort(-worth, kind="stable")) < budget
     texts = ((id, text) for n, id in enumerate(ids) for text in index.sentences(n))
     quotes = [(id, text if own else "") for (id, text), own in zip(texts, is_kept, strict=True)]
-    for pair in pairs:
+    for pair, numbers in zip(pairs, found, strict=True):
         best = (own[0] for own in by_document(pair.triplets))
         said = [(t.document, t.sentence and quoted(t)) for t in best]
         stating = {t.document for t in pair.triplets}
-        others = (quotes[number] for number in found[pair.i, pair.j].tolist())
+        others = (quotes[number] for number in numbers.tolist())
         yield said + [quote for quote in others if quote[0] not in stating]
 
 # %% ../../nbs/report/03_contents.ipynb #491e68f2
@@ -76,7 +75,7 @@ def quote_records(evidence: Evidence, quotes: Sequence[Quote]) -> Iterator[list[
     texts = map_reduce(quotes, lambda quote: quote[0], lambda quote: quote[1])
     whole = {id: index.text(n) for id, n in index.numbers.items() if any(texts.get(id, ()))}
     documents = (Document(id, whole.get(id) or "\n".join(own)) for id, own in texts.items())
-    for tagged in tag_corpus(documents, evidence.lexicon or default_lexicon()):
+    for tagged in tag_corpus(documents, evidence.lexicon):
         id, text = tagged.document.id, tagged.document.text
         mentions = (each for own in tagged.every.values() for each in own)
         marks = {" ".join(text[m.start : m.end].split()): named(m.term.name) for m in mentions}
@@ -89,21 +88,19 @@ def quote_records(evidence: Evidence, quotes: Sequence[Quote]) -> Iterator[list[
 # %% ../../nbs/report/03_contents.ipynb #4674f273
 def organ_systems(evidence: Evidence) -> list[str]:
     """The heading under which each concept is shown, or "" if it is in no ontology."""
-    lexicon, headings = evidence.lexicon or default_lexicon(), read_data("systems")
-
-    @cache
-    def roots(id: str) -> set[str]:
-        return {root for parent in lexicon.parents(id) for root in roots(parent)} or {id}
+    lexicon, headings = evidence.lexicon, read_data("systems")
+    is_root = cache(lambda id: not lexicon.parents(id))
 
     def heading(id: str) -> str:
-        known = (name for root, name in headings.items() if root in roots(id))
-        return next(known, "") or lexicon.name(min(roots(id) - {id}, default=""))
+        above = ancestors(lexicon, id)
+        known = (name for root, name in headings.items() if root == id or root in above)
+        return next(known, "") or lexicon.name(min(filter(is_root, above), default=""))
 
     return [heading(concept.id) for concept in evidence.concepts.listed]
 
 # %% ../../nbs/report/03_contents.ipynb #ad3041b5
 def _names(evidence: Evidence, terms: dict[str, list[int]], records: list[Any]) -> dict[str, Any]:
-    lexicon, listed = evidence.lexicon or default_lexicon(), evidence.concepts.listed
+    lexicon, listed = evidence.lexicon, evidence.concepts.listed
     numbers = {term: n for n, term in enumerate(terms)}
     marks = ((words, rows[0]) for *_, own in records for words, rows in own if rows)
     used = Counter(mark for mark in marks if re.fullmatch(r"\S+[A-Z\d]\S*", mark[0]))

@@ -7,30 +7,31 @@ __all__ = ['write_report']
 
 # %% ../../nbs/report/01_page.ipynb #b8a5a593
 import base64
-import gc
 import hashlib
 import io
 import json
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.figure import Figure
 
+from ..core.devices import few_collections
 from ..core.messages import InputError
 from ..core.storage import StrPath, atomic_file, check_output
 from ..embedding.fitted import Fitted
-from ..embedding.model import DRCoVe
 from ..knowledge.pairs import with_concepts
 from ..knowledge.plots import plot_triplets
 from .contents import entry_blocks, evidence_blocks
 from ..vectors.plots import plot_loss, plot_map, plot_spectrum
+
+if TYPE_CHECKING:  # it imports scikit-learn, which the command does without
+    from drcove.embedding.model import DRCoVe
 
 # %% ../../nbs/report/01_page.ipynb #f0aa8951
 def _image(figure: Figure, caption: str) -> str:
@@ -88,7 +89,7 @@ def _page(model: Fitted, words: Sequence[str] | None, limit: int) -> str:
 
 # %% ../../nbs/report/01_page.ipynb #3918f2fb
 def write_report(
-    model: DRCoVe | Fitted,
+    model: "DRCoVe | Fitted",
     path: StrPath,
     words: Sequence[str] | None = None,
     limit: int = 30_000,
@@ -118,9 +119,7 @@ def write_report(
     check_output(path, overwrite)
     if limit < 2:
         raise InputError(f"limit is {limit}. Give at least 2.")
-    with ExitStack() as undo:  # the rows are many small objects, and none of them is garbage
-        undo.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(1_000_000)
+    with few_collections():
         page = _page(model if isinstance(model, Fitted) else model._fitted, words, limit)
     with atomic_file(path, overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8", newline="\n")

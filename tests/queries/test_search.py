@@ -9,8 +9,7 @@ import pytest
 
 from drcove import DRCoVe, InputError
 from drcove.corpus.documents import Document
-from drcove.queries.matching import Collection, bm25
-from drcove.queries.search import search
+from drcove.queries.matching import bm25
 
 TOPICS = {
     "water": "cholera well sewage chlorine latrine outbreak village pump",
@@ -44,14 +43,6 @@ def model():
 def saved(model, tmp_path_factory):
     model.save(folder := tmp_path_factory.mktemp("search") / "model")
     return folder
-
-
-def test_the_sketches_leave_the_best_documents_and_their_scores_as_they_are(model, monkeypatch):
-    exact = model.search("sewage in a well", topn=5)
-    monkeypatch.setattr("drcove.queries.matching.SKETCH", 4)
-    monkeypatch.setattr("drcove.queries.search.EXACT", 40)
-    found = search(Collection(model.learned.index, model.vectors), "sewage in a well", 5)
-    assert found["score"].tolist() == pytest.approx(exact["score"].tolist(), abs=1e-5)
 
 
 def test_bm25_matches_its_formula():

@@ -11,7 +11,7 @@ from drcove.corpus.names import name_key
 from drcove.knowledge.repository import Repository, Triplet
 from drcove.knowledge.table import best_sentences
 from drcove.queries.related import rows_named
-from drcove.report.rows import row_sentences, tables
+from drcove.report.rows import tables
 
 MARKUP = '</template></script><script>alert(1)</script><img src=x onerror="alert(2)"> &amp; $\\x{$'
 TEXTS = [
@@ -46,6 +46,21 @@ def page(clinic, open_page):
     return open_page(clinic[1])
 
 
+def one_by_one(evidence, i, j):
+    """The best sentence of each document that has both concepts, as the chapter words it."""
+    about, documents, sentences = (each.toarray() for each in evidence.all.traces)
+
+    def merit(n):
+        is_about = about[i, evidence.index.document_of(n)]
+        return 3 * is_about + 2 * sentences[i, n] + min(evidence.crowding[n], 4) / 5
+
+    best = {}
+    for number in sorted(sentences[j].nonzero()[0].tolist(), key=merit, reverse=True):
+        if documents[i, document := evidence.index.document_of(number)]:
+            best.setdefault(document, number)
+    return list(best.values())
+
+
 @pytest.mark.parametrize("type", ["disease", "symptom", "drug", "gene"])
 def test_the_rows_of_every_term_are_those_of_related(clinic, type):
     model, evidence = clinic[0], clinic[0]._fitted.evidence
@@ -61,9 +76,9 @@ def test_the_rows_of_every_term_are_those_of_related(clinic, type):
         same = expected.set_index(["term", "relation"]).loc[rows]
         for name in ("confidence", "papers", "papers_about", "together"):
             assert [getattr(p.scored, name) for _, p in table] == pytest.approx([*same[name]], 1e-4)
-        sentences = row_sentences(evidence, [pair for _, pair in table])
-        for _, pair in table:
-            assert sentences[pair.i, pair.j].tolist() == best_sentences(evidence, *pair[:3])
+        pairs = [pair for _, pair in table]
+        found = [each.tolist() for each in best_sentences(evidence, pairs, 3)]
+        assert found == [one_by_one(evidence, pair.i, pair.j)[:3] for pair in pairs]
         compared += len(rows)
     assert compared
 

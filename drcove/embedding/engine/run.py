@@ -6,9 +6,8 @@
 __all__ = ['LEAST_WORK', 'TRIAL_SECONDS', 'device_bytes', 'automatic', 'Engine', 'run']
 
 # %% ../../../nbs/embedding/engine/16_run.ipynb #74247fac
-import gc
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain
@@ -21,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from ...concepts.lexicon import Lexicon
 from ...core.compiled import in_threads
-from ...core.devices import has_driver, memory_errors, spare_room
+from ...core.devices import few_collections, has_driver, memory_errors, spare_room
 from ...core.messages import progress, remark
 from ..backends import CPU, Backend, Job, choose_backend
 from ..contract import check_backend, speedup
@@ -32,7 +31,7 @@ from .scan import scan_corpus
 from .stages import Result, Stages, open_stages, stage_name
 from .table import initial_table
 from .training import count_corpus, loss_limit, train
-from .workers import GC_THRESHOLD, Workers, cluster_workers
+from .workers import Workers, cluster_workers
 from ..paper.objectives import Objective
 from ..recipe import Learned, recipe
 from ..settings import Resources, Settings, dense_gigabytes
@@ -144,17 +143,6 @@ class Engine(Steps):
         return in_threads(function, pieces, self.job.threads)
 
 # %% ../../../nbs/embedding/engine/16_run.ipynb #8bafdc1d
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    before = gc.get_threshold()
-    gc.set_threshold(GC_THRESHOLD if before[0] else 0)
-    try:
-        with threadpool_limits(1), memory_errors():
-            yield
-    finally:
-        gc.set_threshold(*before)
-
-
 def run(
     corpus: Any,
     s: Settings,
@@ -171,7 +159,9 @@ def run(
     backend = None if is_plain or is_auto else choose_backend(resources.device, resources.backend)
     with (
         open_stages(resources.stages) as stages,
-        _undisturbed(),
+        few_collections(),
+        threadpool_limits(1),
+        memory_errors(),
         scan_corpus(corpus, s, resources, stages, lexicon, triplets) as reading,
     ):
         resources.check_fit(len(reading.entries), s.working_dim)
