@@ -37,7 +37,7 @@ COMMANDS = [
     "evaluate model --tasks similarity symptoms terms",
     "relations train marked.txt --out classifier --epochs 1",
     "relations predict classifier marked.txt",
-    "relations evaluate classifier marked.txt",
+    "relations extract classifier some.jsonl --out extracted.tsv",
 ]
 METHODS: dict[str, Callable[[Any, list[str]], Any]] = {
     "related": lambda model, _: model.related("asthma"),
@@ -68,8 +68,9 @@ def seconds(call: Callable[[], Any]) -> float:
 
 
 def write_inputs(folder: Path, texts: list[str]) -> None:
-    """The corpus, three judgements, and one of SemEval's sentences for every ten abstracts."""
-    records = (json.dumps({"id": str(n), "text": text}) + "\n" for n, text in enumerate(texts))
+    """The corpus, three judgements, and a marked sentence and an abstract for some of its texts."""
+    records = [json.dumps({"id": str(n), "text": text}) + "\n" for n, text in enumerate(texts)]
+    (folder / "some.jsonl").write_text("".join(records[::100]), encoding="utf-8")
     (folder / "corpus.jsonl").write_text("".join(records), encoding="utf-8")
     (folder / "labels.csv").write_text("id,label\n0,1\n1,1\n2,0\n")
     lines = data_file(*TRAIN).read_bytes().splitlines(keepends=True)
