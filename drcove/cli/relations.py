@@ -111,7 +111,7 @@ def _score(args: argparse.Namespace) -> None:
         remark(f"The key never uses these labels of the answers: {', '.join(strays[:10])}")
     show(scores)
 
-# %% ../../nbs/cli/06_relations.ipynb #17faf6df
+# %% ../../nbs/cli/06_relations.ipynb #79a6fd2d
 _FORMATS = "marked sentences, or a file, folder or zip of PubTator, BioC, brat, DDI or ChemProt"
 _DEVICE: dict[str, Any] = {"default": "auto", "choices": ["auto", "cpu", "cuda", "mps"]}
 
@@ -142,7 +142,7 @@ def _add_train(actions: Any) -> None:
     add_force(train)
     train.set_defaults(run=_train)
 
-
+# %% ../../nbs/cli/06_relations.ipynb #5ec9596b
 def add_commands(commands: argparse._SubParsersAction) -> None:
     """Add the actions of `relations`."""
     group = commands.add_parser("relations", help="classify relations between entities (MV-RNN)")

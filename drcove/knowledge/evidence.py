@@ -163,7 +163,7 @@ def side_effects(statements: Statements, concepts: Concepts, index: Index) -> cs
             documents[other] += [index.numbers[id] for id in ids if id in index.numbers]
     return rows_matrix([sorted({*own}) for own in documents], index.counts.shape[1])
 
-# %% ../../nbs/knowledge/16_evidence.ipynb #11e95a41
+# %% ../../nbs/knowledge/16_evidence.ipynb #9be9e778
 class Subjects(NamedTuple):
     """Each field has a row for each term."""
 
@@ -173,7 +173,7 @@ class Subjects(NamedTuple):
     due_to: csr_array  # how many sentences name each concept as its cause
     is_disease: np.ndarray
 
-
+# %% ../../nbs/knowledge/16_evidence.ipynb #0d68455d
 class Evidence:
     """What a corpus says of its concepts. `weighted` has each entry's vector times its weight."""
 
