@@ -116,8 +116,10 @@ def fit(model: DRCoVe, training: Sequence[Profile]) -> dict[str, dict[str, float
     y = [fits(id, p.findings) for p, own in zip(training, tables, strict=True) for id in own.index]
     X, weights = pd.concat(tables), {}
     share = np.where(X["mentioned"], 1, 0.01)  # or else the many pairs in no document would decide
-    for kind, columns in (("findings", list(X)), ("general", GENERAL)):
-        fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(X[columns], y, share)
+    fits_of = {"findings": (list(X), share), "general": (GENERAL, share)}
+    fits_of["suggested"] = ["cosine", "frequency"], (X["mentioned"] + X["stated"] == 0).to_numpy()
+    for kind, (columns, own) in fits_of.items():
+        fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(X[columns], y, own)
         values = np.append(fitted.intercept_, fitted.coef_).round(2).tolist()
         weights[kind] = dict(zip(["", *columns], values, strict=True))
     return weights

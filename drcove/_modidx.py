@@ -2094,6 +2094,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '', 'doc_host': '', 'git_url
                                          'drcove.queries.matching.synonym_matches': ( 'queries/matching.html#synonym_matches',
                                                                                       'drcove/queries/matching.py')},
             'drcove.queries.related': { 'drcove.queries.related.Question': ('queries/related.html#question', 'drcove/queries/related.py'),
+                                        'drcove.queries.related.Question.is_linked': ( 'queries/related.html#question.is_linked',
+                                                                                       'drcove/queries/related.py'),
                                         'drcove.queries.related._answers': ('queries/related.html#_answers', 'drcove/queries/related.py'),
                                         'drcove.queries.related._best_first': ( 'queries/related.html#_best_first',
                                                                                 'drcove/queries/related.py'),

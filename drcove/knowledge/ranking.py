@@ -98,13 +98,12 @@ def score_pairs(evidence: Evidence, subjects: Subjects, i: np.ndarray, j: np.nda
     if not len(i):
         return Scored(*np.zeros((5, 0)))
     x = features(evidence, subjects, i, j) | {"": np.ones(len(i))}
-    findings, general = (
-        sum(w * x[name] for name, w in WEIGHTS[kind].items()) for kind in ("findings", "general")
-    )
+    by = {kind: sum(w * x[name] for name, w in own.items()) for kind, own in WEIGHTS.items()}
     is_finding = subjects.is_disease[i] & (evidence.types[j] == "symptom")
     q, naming = subjects.traces, evidence.all.traces.documents
     together, papers = (shared(each, naming, i, j).astype(int) for each in (q.documents, q.about))
-    score = np.where(is_finding & evidence.depths.any(), findings, general)
+    score = np.where(is_finding & evidence.depths.any(), by["findings"], by["general"])
+    score = np.where(together + papers + x["stated"] > 0, score, by["suggested"] - 1)
     score -= is_finding * np.log1p(3 * subjects.due_to[i, j] / (1 + subjects.stated[i, j]))
     return Scored(score, x["cosine"], together, papers, np.diff(q.about.indptr)[i])
 

@@ -100,6 +100,12 @@ class Question(NamedTuple):
     j: np.ndarray
     scored: Scored
 
+    @property
+    def is_linked(self) -> np.ndarray:
+        """Whether a document, a triplet or a cosine speaks for each pair."""
+        stated = self.subjects.stated[self.i, self.j] if len(self.i) else 0
+        return (self.scored.together + stated > 0) | (self.scored.cosine != 0)
+
 
 def ask(evidence: Evidence, term: str, rows: list[int], wanted: np.ndarray) -> Question:
     """Score the `wanted` concepts for a term, which stands for these `rows`."""
@@ -184,7 +190,8 @@ def related(
     asked = [ask(evidence, *each, wanted) for each in zip(terms, named, strict=True)]
     score = demoted(evidence, wanted, np.mean([q.scored.score for q in asked], axis=0))
     best: list[tuple[float, int, Pair, str]] = []
-    for n in _best_first(evidence, wanted, score):
+    is_linked = np.any([q.is_linked for q in asked], axis=0) | bool(relation)
+    for n in filter(is_linked.item, _best_first(evidence, wanted, score)):
         if len(best) >= topn and best[topn - 1][0] >= score[n]:  # a relation only lowers a score
             break
         for pair, loss, stating in _answers(evidence, asked, n, wanted[n], relation):

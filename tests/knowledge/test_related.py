@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 from benchmarks import profiles
 from drcove import Document, DRCoVe, InputError, load_lexicon
@@ -59,6 +60,22 @@ def test_a_row_counts_the_papers_about_the_disease_and_quotes_one(model):
         assert row.sentence in PAPERS[row.document]
         assert PAPERS[row.document].startswith(f"{row.title}\n")
     assert found.loc["cough", ["evidence", "sentence"]].tolist() == ["suggested", ""]
+
+
+def test_suggestions_of_equal_frequency_follow_their_cosines_however_specific_they_are(model):
+    found = table(model, "dengue").loc[["obesity", "pain", "dizziness", "aortic root aneurysm"]]
+    assert {*found["evidence"]} == {"suggested"}  # each of them is in one paper
+    expected = np.polyval(
+        np.polyfit(found["cosine"], logit(found["confidence"]), 1), found["cosine"]
+    )
+    assert logit(found["confidence"]).tolist() == pytest.approx(expected, abs=1e-4)
+    assert found["confidence"].idxmax() == found["cosine"].idxmax()
+
+
+def test_a_term_without_a_vector_has_only_the_rows_that_documents_give_it():
+    texts = ["Asthma causes cough.", "Malaria causes fever."] * 3 + ["Measles and photophobia."]
+    model = DRCoVe(dim=2, min_count=3, backend="plain").fit(texts)
+    assert model.related("photophobia", "disease")["term"].tolist() == ["measles"]
 
 
 def test_what_is_denied_or_a_relatives_is_no_evidence(model):
