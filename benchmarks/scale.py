@@ -62,6 +62,7 @@ def measure(corpus: Path) -> dict[str, Any]:
     }
     with patch.multiple(Engine, **steps):
         learned = run(corpus, Settings(), resources)
+    laps["links"] = meter.lap()
     (counts,) = folder.glob("*/counts-*/indices.npy")
     return {
         "documents": learned.documents,
