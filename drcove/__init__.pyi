@@ -3,7 +3,7 @@ from .compose.sentiment import SentimentClassifier as SentimentClassifier
 from .concepts.lexicon import load_lexicon as load_lexicon
 from .concepts.mentions import tag as tag
 from .concepts.table import mentions as mentions
-from .core.errors import InputError as InputError
+from .core.messages import InputError as InputError
 from .corpus.demo import demo_corpus as demo_corpus
 from .corpus.documents import Document as Document
 from .corpus.readers.reading import read_corpus as read_corpus
