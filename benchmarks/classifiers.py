@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from drcove.compose.batching import random_tree
-from drcove.compose.sentiment import NodeNetwork
+from drcove.compose.nodes import NodeNetwork
 from drcove.compose.words import Word, WordIndex
 from drcove.relations.networks import Pair, PooledNetwork, PosterNetwork
 from drcove.relations.settings import PRESETS
