@@ -38,9 +38,8 @@ def _ranked(evidence: Evidence, subjects: Subjects, i: int) -> tuple[np.ndarray,
     ends, documents = evidence.index.sentence_ends, np.sort(documents)
     starts = np.where(documents > 0, ends[documents - 1], 0)
     numbers, places = spans(starts, sizes := ends[documents] - starts), documents.repeat(sizes)
-    merit = 2 * np.isin(numbers, own, assume_unique=True) + 3 * np.isin(documents, about).repeat(
-        sizes
-    )
+    is_about = np.isin(documents, about).repeat(sizes)
+    merit = 2 * np.isin(numbers, own, assume_unique=True) + 3 * is_about
     order = np.argsort(-(merit + evidence.crowding[numbers].clip(max=4) / 5), kind="stable")
     return numbers[order], places[order]
 
@@ -48,14 +47,13 @@ def _ranked(evidence: Evidence, subjects: Subjects, i: int) -> tuple[np.ndarray,
 def best_sentences(evidence: Evidence, pairs: Sequence[Pair], most: int) -> list[np.ndarray]:
     """For each pair, the best sentence of the `most` best documents that mention both ends."""
     naming, size, found = evidence.naming, len(evidence.index.sentence_ends), {}
+    mentions = np.diff(naming.indptr)
     for subject, own in map_reduce(pairs, lambda pair: (id(pair.subjects), pair.i)).items():
         numbers, places = _ranked(evidence, own[0].subjects, own[0].i)
-        wanted, sizes = np.unique([pair.j for pair in own]), np.diff(naming.indptr)[numbers]
+        wanted, sizes = np.unique([pair.j for pair in own]), mentions[numbers]
         j = naming.indices[spans(naming.indptr[numbers], sizes)].astype(np.int64)
-        at, j = (
-            np.arange(len(numbers)).repeat(sizes)[kept := np.isin(j, wanted, kind="table")],
-            j[kept],
-        )
+        kept = np.isin(j, wanted, kind="table")
+        at, j = np.arange(len(numbers)).repeat(sizes)[kept], j[kept]
         firsts = np.unique(j * size + places[at], return_index=True)[1]
         firsts = firsts[np.lexsort((firsts, j[firsts]))]
         cuts = j[firsts].searchsorted([wanted, wanted + 1])
