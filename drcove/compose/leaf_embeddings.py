@@ -6,8 +6,8 @@
 __all__ = ['ContextualEmbeddings']
 
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #0a7d33f9
+import re
 from collections.abc import Sequence
-from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -40,8 +40,18 @@ def _pieces(tokenizer: Any, sentences: list[tuple[str, ...]]) -> Tensor:
         owners.append(np.where(ends > 0, firsts[n] + np.searchsorted(stops, ends, "right"), -1))
     return torch.from_numpy(np.stack([batch["input_ids"], batch["attention_mask"], owners])).long()
 
+# %% ../../nbs/compose/06_leaf_embeddings.ipynb #4022640f
+def _freeze(model: nn.Module) -> None:
+    layers = {
+        theta: int(number[1]) if (number := re.search(r"\.(\d+)\.", name)) else -1
+        for name, theta in model.named_parameters()
+    }
+    lowest = (max(layers.values()) + 1) // 3
+    for theta, layer in layers.items():
+        theta.requires_grad_(layer >= lowest)
+
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #81947571
-_KEPT = 768
+_KEPT = 1280
 
 
 class ContextualEmbeddings(nn.Module):
@@ -56,25 +66,27 @@ class ContextualEmbeddings(nn.Module):
                 "Choose an encoder with a fast tokenizer, such as FacebookAI/roberta-base."
             )
         self.vector_size = self.model.config.hidden_size
-        self.model.get_input_embeddings().requires_grad_(False)
+        self.model.set_attn_implementation("eager")
+        _freeze(self.model)
 
     def _encode(self, ids: Tensor, mask: Tensor) -> Tensor:
-        with low_precision(ids.device.type):
-            return self.model(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state.float()
 
     def forward(self, wanted: Sequence[tuple[tuple[str, ...], list[int]]]) -> Tensor:
         sentences = list(dict.fromkeys(words for words, _ in wanted))
         starts = list(accumulate(map(len, sentences), initial=0))
         pieces = _pieces(self.tokenizer, sentences).to(self.model.device)  # [3, rows, length]
-        is_large = self.training and pieces.is_cpu and pieces[1].sum() > _KEPT
-        encode = (
-            partial(checkpoint, self._encode, use_reentrant=False) if is_large else self._encode
-        )
-        states, words = [], []
-        for rows in pieces[1].sum(1).argsort(stable=True).split(4 if pieces.is_cpu else 64):
-            ids, mask, owners = pieces[:, rows][..., pieces[1, rows].any(0)]
-            states.append(encode(ids, mask)[owners >= 0])
-            words.append(owners[owners >= 0])
+        order, states, words, total = pieces[1].sum(1).argsort(stable=True), [], [], 0
+        with low_precision(pieces.device.type):
+            for rows in order.split(4 if pieces.is_cpu else 64):
+                ids, mask, owners = pieces[:, rows][..., pieces[1, rows].any(0)]
+                total += ids.numel()
+                if self.training and pieces.is_cpu and total > _KEPT:
+                    last = checkpoint(self._encode, ids, mask, use_reentrant=False)
+                else:
+                    last = self._encode(ids, mask)
+                states.append(last[owners >= 0])
+                words.append(owners[owners >= 0])
         x, word = torch.cat(states), torch.cat(words)
         sums = x.new_zeros(starts[-1], self.vector_size).index_add(0, word, x)
         vectors = sums / word.bincount(minlength=starts[-1]).clamp(min=1)[:, None]

@@ -111,11 +111,23 @@ def test_a_long_batch_gives_the_gradients_of_a_short_one(folder, monkeypatch):
     encoder = leaf_embeddings.ContextualEmbeddings(folder).train()
     wanted = [(("a", "fever", "causes", "rash") * n, [0, 4 * n - 1]) for n in range(1, 7)]
     gradients = []
-    for kept in (0, 10**6):
+    for kept in (10**6, 0, 70):  # all rows are kept, none, or only the first four
         monkeypatch.setattr(leaf_embeddings, "_KEPT", kept)
         with repeatable(0):
             loss = encoder(wanted)[:, 0].sum()
         tuned = [theta for theta in encoder.model.encoder.parameters() if theta.requires_grad]
         gradients.append(torch.cat([g.flatten() for g in torch.autograd.grad(loss, tuned)]))
     assert gradients[0].any()
-    assert torch.allclose(*gradients, atol=1e-5)
+    assert all(torch.allclose(gradients[0], other, atol=1e-5) for other in gradients[1:])
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta", "DistilBert", "ModernBert", "MPNet"])
+def test_only_the_upper_layers_of_any_family_learn(family, folder):
+    sizes = SIZES | {"num_hidden_layers": 3, "vocab_size": 400, "pad_token_id": 0}
+    config = getattr(transformers, f"{family}Config")(**sizes)
+    getattr(transformers, f"{family}Model")(config).save_pretrained(folder)
+    before = open_encoder(folder)[1].state_dict()
+    after = classifier(folder).fit(EXAMPLES).trained_.vectors.model.state_dict()
+    changed = [name for name in before if not torch.equal(before[name], after[name])]
+    assert {part for name in changed for part in name.split(".") if part.isdigit()} == {"1", "2"}
+    assert not any("embeddings" in name for name in changed)
