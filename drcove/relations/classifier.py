@@ -170,7 +170,7 @@ class RelationClassifier(base.Classifier):
         y
             A label for each example, if the examples do not carry their own.
         dev
-            Labelled examples on which to choose `other_bias`, in place of held-out documents.
+            Labelled examples on which to choose `other_bias`. No documents are then held out.
         background
             Ordinary abstracts, as `DRCoVe.fit` takes them, whose pairs are learned as unrelated.
             Give some thousands if the classifier is to `extract` from such text.

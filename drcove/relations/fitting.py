@@ -6,6 +6,7 @@
 __all__ = ['examples_of', 'with_labels', 'Fitted', 'scores_of', 'fit']
 
 # %% ../../nbs/relations/11_fitting.ipynb #212f0657
+import gc
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -34,6 +35,7 @@ from ..compose.leaf_embeddings import ContextualEmbeddings
 from ..compose.parsing import Parsed, parse_examples
 from ..compose.training import Checkpoint, epochs_for, repeatable
 from ..core.devices import choose_device
+from ..core.downloads import require_model
 from ..core.messages import InputError, remark
 from ..knowledge.triplets import is_relation
 from .candidates import Schema, Task, alone, with_types
@@ -150,10 +152,12 @@ def _train(
     module = NETWORKS[s.network](index, vectors, len(names), s).to(device)
     start = [pairs[0].tokens.table, *module.state_dict().values()]
     checkpoint = Checkpoint(path, _digest(parsed, start, s, device)) if path else None
-    history = learn(module, bags, _other(names), s, checkpoint)
+    other, hints = _other(names), None
     if s.ngrams:
         y = [names.index(p.label) for p in single]
-        module.ngrams = NGramModel.fit(single, y, len(names), bool(schema and schema.by_concept))
+        linear = NGramModel.fit(single, y, len(names), bool(schema and schema.by_concept))
+        module.ngrams, hints = linear, bag_scores(linear(parsed), sizes, other)
+    history = learn(module, bags, hints, other, s, checkpoint)
     outputs = [given.get(name, name) for name in names]
     return Fitted(module, index, vectors, outputs, history, s, directed, schema)
 
@@ -215,6 +219,9 @@ def fit(
         vectors = ContextualEmbeddings(encoder) if encoder else open_vectors(keywords["vectors"])
     parsed = _parsed(examples, parser, s)
     parsed += alone(parsed) + _parsed(negatives, parser, s)
+    if encoder:
+        require_model.cache_clear()
+        gc.collect()
     if keywords["epochs"] is None and parsed:
         s = s.change(epochs=epochs_for(len(bag_sizes(examples)), s))
     with repeatable(seed, device, torch.get_num_threads() if encoder else 1):

@@ -6,6 +6,7 @@
 __all__ = ['unlisted', 'wide_path', 'make_pairs']
 
 # %% ../../nbs/relations/05_pairs.ipynb #eac03dff
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -67,7 +68,8 @@ def _words(parsed: Parsed, kept: list[int], s: Settings) -> list[Word]:
             text, term = (
                 (f"<{marked[i].type}>", "") if blind else (text.split()[-1], text * s.terms)
             )
-        words.append(Word(text, (*features, *extra.get(i, ())), arc, term))
+        shared = tuple(map(sys.intern, (*features, *extra.get(i, ()))))  # millions, but few kinds
+        words.append(Word(text, shared, arc, term))
     return words
 
 # %% ../../nbs/relations/05_pairs.ipynb #d2424601

@@ -105,12 +105,15 @@ def default_for(is_typed: bool, by_concept: bool, has_encoder: bool) -> Settings
     s = PRESETS["default"]
     if is_typed:
         s = s.change(features=("pos", "syntax", "context"), margin=20, epochs=10, min_count=5)
-        s = s.change(negatives=0.5, held_out=0.1, other_bias=0.0, blind=not by_concept)
-        s = s.change(skip_lists=not by_concept, ngrams=1 if by_concept else 0.35)
+        s = s.change(negatives=0.5, skip_lists=True, ngrams=0.35, other_bias=-0.25)
+    if by_concept:
+        s = s.change(blind=False, skip_lists=False, held_out=0.1, other_bias=0.0)
+        s = s if has_encoder else s.change(ngrams=1)
     if has_encoder:
-        s = s.change(epochs=3, batch_size=16, learning_rate=1e-3, negatives=1.0, other_bias=0.0)
-        s = s.change(composition="none", trees="span", ngrams=0, input_dropout=0.1, dropout=0.1)
-        s = s.change(features=("syntax", "context") if is_typed else "syntax")
+        s = s.change(batch_size=16, learning_rate=1e-3, input_dropout=0.1, dropout=0.1)
+        s = s.change(composition="none", trees="span", features="syntax", epochs=5)
+        typed = s.change(features=("syntax", "context"), epochs=3, negatives=0.25)
+        s = typed if is_typed else s.change(other_bias=0.0)
     return s
 
 # %% ../../nbs/relations/04_settings.ipynb #697aa896
