@@ -41,12 +41,12 @@ def _pieces(tokenizer: Any, sentences: list[tuple[str, ...]]) -> Tensor:
     return torch.from_numpy(np.stack([batch["input_ids"], batch["attention_mask"], owners])).long()
 
 # %% ../../nbs/compose/06_leaf_embeddings.ipynb #4022640f
-def _freeze(model: nn.Module) -> None:
+def _freeze(model: nn.Module, share: float) -> None:
     layers = {
         theta: int(number[1]) if (number := re.search(r"\.(\d+)\.", name)) else -1
         for name, theta in model.named_parameters()
     }
-    lowest = (max(layers.values()) + 1) // 3
+    lowest = round(share * (max(layers.values()) + 1))
     for theta, layer in layers.items():
         theta.requires_grad_(layer >= lowest)
 
@@ -57,7 +57,7 @@ _KEPT = 1280
 class ContextualEmbeddings(nn.Module):
     """An encoder that gives a vector to each word."""
 
-    def __init__(self, source: StrPath, weights: bool = True) -> None:
+    def __init__(self, source: StrPath, weights: bool = True, frozen: float = 0) -> None:
         super().__init__()
         self.tokenizer, self.model = open_encoder(source, weights)
         if not getattr(self.tokenizer, "is_fast", False):
@@ -67,7 +67,7 @@ class ContextualEmbeddings(nn.Module):
             )
         self.vector_size = self.model.config.hidden_size
         self.model.set_attn_implementation("eager")
-        _freeze(self.model)
+        _freeze(self.model, frozen)
 
     def _encode(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self.model(input_ids=ids, attention_mask=mask).last_hidden_state.float()

@@ -123,6 +123,7 @@ class RelationClassifier(base.Classifier):
         blind: bool | None = None,
         skip_lists: bool | None = None,
         markers: bool | None = None,
+        frozen: float | None = None,
         ngrams: float | None = None,
         width: int | None = None,
         min_count: int | None = None,

@@ -216,7 +216,8 @@ def fit(
     examples = with_labels(X, y)
     negatives = [] if background is None else _negatives(background, examples)
     with repeatable(seed):
-        vectors = ContextualEmbeddings(encoder) if encoder else open_vectors(keywords["vectors"])
+        tuned = ContextualEmbeddings(encoder, frozen=s.frozen) if encoder else None
+        vectors = tuned or open_vectors(keywords["vectors"])
     parsed = _parsed(examples, parser, s)
     parsed += alone(parsed) + _parsed(negatives, parser, s)
     if encoder:

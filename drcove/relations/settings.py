@@ -35,6 +35,7 @@ class Settings(Schedule):
     blind: bool = setting("Hide the words of typed mentions, so that names are not memorised.")
     skip_lists: bool = setting("Of a list of three or more mentions, read only the two ends.")
     markers: bool = setting("Mark two typed mentions, with their types, in an encoder's input.")
+    frozen: float = setting("The share of an encoder's layers that are not fine-tuned.", most=1)
     ngrams: float = setting("An n-gram model's share of the vote on a single sentence.", most=1)
     width: int = setting("The size of the pooled network's wide layers.", least=1, most=65536)
     min_count: int = setting("How often a word or feature must occur to be learned.", least=1)
@@ -70,6 +71,7 @@ _PAPER = Settings(
     blind=True,
     skip_lists=False,
     markers=True,
+    frozen=0.0,
     ngrams=0.0,
     width=250,
     min_count=3,
@@ -110,9 +112,9 @@ def default_for(is_typed: bool, by_concept: bool, has_encoder: bool) -> Settings
         s = s.change(blind=False, skip_lists=False, held_out=0.1, other_bias=0.0)
         s = s if has_encoder else s.change(ngrams=1)
     if has_encoder:
-        s = s.change(batch_size=16, learning_rate=1e-3, input_dropout=0.1, dropout=0.1)
-        s = s.change(composition="none", trees="span", features="syntax", epochs=5)
-        typed = s.change(features=("syntax", "context"), epochs=3, negatives=0.25)
+        s = s.change(epochs=3, batch_size=16, learning_rate=1e-3, input_dropout=0.1, dropout=0.1)
+        s = s.change(composition="none", trees="span", features="syntax")
+        typed = s.change(features=("syntax", "context"), negatives=0.25, frozen=0.33)
         s = typed if is_typed else s.change(other_bias=0.0)
     return s
 

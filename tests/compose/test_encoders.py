@@ -127,7 +127,8 @@ def test_only_the_upper_layers_of_any_family_learn(family, folder):
     config = getattr(transformers, f"{family}Config")(**sizes)
     getattr(transformers, f"{family}Model")(config).save_pretrained(folder)
     before = open_encoder(folder)[1].state_dict()
-    after = classifier(folder).fit(EXAMPLES).trained_.vectors.model.state_dict()
+    fitted = classifier(folder).set_params(frozen=0.33).fit(EXAMPLES)
+    after = fitted.trained_.vectors.model.state_dict()
     changed = [name for name in before if not torch.equal(before[name], after[name])]
     assert {part for name in changed for part in name.split(".") if part.isdigit()} == {"1", "2"}
     assert not any("embeddings" in name for name in changed)
