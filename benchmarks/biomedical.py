@@ -1,9 +1,13 @@
 """Relations on DDI-2013, ChemProt and CDR: `python -m benchmarks.biomedical [--resume]`."""
 
+import resource
 import time
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from more_itertools import divide
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from benchmarks import poster
 from benchmarks.common import bench_file
@@ -21,14 +25,10 @@ TREES: dict[str, Any] = {"composition": "mv-rnn", "trees": ("path", "span")}
 MODELS: dict[str, dict[str, Any]] = {
     "default": {},
     "DRCoVe vectors": {},
-    "RoBERTa": ROBERTA | TREES,
     "RoBERTa, no tree": ROBERTA,
+    "RoBERTa, trees": ROBERTA | TREES,
 }
-_ENCODER_RUNS = [
-    f"{corpus}: {model}"
-    for corpus in ("SemEval", "DDI", "ChemProt")
-    for model in ("RoBERTa", "RoBERTa, no tree")
-]
+_ENCODER_RUNS = [f"{corpus}: RoBERTa, no tree" for corpus in ("SemEval", "DDI", "ChemProt")]
 _DDI = "isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
 _CHEMPROT = "ChrisC1224/ChemProt/fb5bad792138ff6bafa486a2fb90a5b7c31269ac"
 _CHEMPROT_FILES = {
@@ -85,17 +85,24 @@ def domain_vectors(corpus: str) -> Any:
     return DRCoVe(threads=1).fit([*read_corpus(bench_file()), *own]).vectors
 
 
+def _peak_megabytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+
+
 def measure(name: str, seed: int) -> Row:
     """Train one model from the files, and score it. The minutes are CPU time."""
     corpus, model = name.split(": ")
     (train, test), options = paths(corpus), dict(MODELS[model])
     if model == "DRCoVe vectors":
         options["vectors"] = domain_vectors(corpus)
-    start = time.process_time()
-    classifier = RelationClassifier(seed=seed, **options).fit(train)
+    start, peaks = time.process_time(), list[int]()
+    with register_optimizer_step_post_hook(lambda *_: peaks.append(_peak_megabytes())):
+        classifier = RelationClassifier(seed=seed, **options).fit(train)
     minutes, scores = (time.process_time() - start) / 60, classifier.evaluate(test)
     row: Row = {"f1": scores.f1, "precision": scores.micro[0], "recall": scores.micro[1]}
     row = {k: round(v, 2) for k, v in (row | {"minutes": minutes}).items()}
+    if "encoder" in options:
+        row["peak MB by epoch"] = [max(own) for own in divide(classifier.settings.epochs, peaks)]
     return row | {"unreached": scores.unreached}
 
 

@@ -1,14 +1,11 @@
-"""What an encoder costs and what helps it, on DDI's training part: `python -m benchmarks.encoders`.
+"""What helps an encoder and what it costs, on DDI's training part: `python -m benchmarks.encoders`.
 
-`subset` compares its inputs and networks, `memory` gives the peak size of the process in training,
-and `speed` times prediction against the default classifier. All three fit on a CPU.
+`subset` compares its inputs and networks, and `speed` times its predictions against the default's.
 """
 
 import argparse
-import resource
 import time
 import zlib
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -23,62 +20,40 @@ from drcove.relations.candidates import Task
 from drcove.relations.classifier import RelationClassifier, as_task
 from drcove.relations.fitting import examples_of
 
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 VARIANTS: dict[str, dict[str, Any]] = {
-    "no markers, trees": TREES | {"markers": False},
-    "markers, trees": TREES,
-    "markers, no tree": {},
+    "default": {},
+    "with trees": TREES,
+    "without markers": {"markers": False},
 }
 
 
-def ddi() -> Task:
-    return as_task(paths("DDI")[0], None)
-
-
-def short_sentences(task: Task, documents: range) -> Task:
-    """The sentences of at most ten pairs, in the documents whose hashes fall in this range."""
-    sizes = Counter(q.examples[0].text for q in task.questions)
-    kept = [
-        (q, id)
-        for q, id in zip(task.questions, task.documents, strict=True)
-        if zlib.crc32(id.encode()) % 100 in documents and sizes[q.examples[0].text] <= 10
-    ]
+def ddi(hashes: range) -> Task:
+    """The pairs of the training documents whose hashes, from 0 to 99, fall in this range."""
+    task = as_task(paths("DDI")[0], None)
+    pairs = zip(task.questions, task.documents, strict=True)
+    kept = [(q, id) for q, id in pairs if zlib.crc32(id.encode()) % 100 in hashes]
     return replace(task, questions=[q for q, _ in kept], documents=[id for _, id in kept])
 
 
 def subset(name: str, seed: int) -> Row:
-    """MiniLM, trained on a tenth of the documents and scored on some others."""
-    train, dev = (short_sentences(ddi(), own) for own in (range(90, 100), range(7)))
-    options: dict[str, Any] = VARIANTS[name] | {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
-    classifier = RelationClassifier(seed=seed, epochs=2, other_bias=0, **options).fit(train)
+    """MiniLM, trained on three quarters of the documents, at its best threshold on the others."""
+    train, dev = ddi(range(25, 100)), ddi(range(25))
+    classifier = RelationClassifier(seed=seed, encoder=MINILM, epochs=2, **VARIANTS[name])
+    classifier.fit(train, dev=dev)
     sizes = {"training pairs": len(train.questions), "scored pairs": len(dev.questions)}
     return sizes | {"f1": round(classifier.evaluate(dev).f1, 2)}
 
 
-def memory(steps: int) -> Row:
-    """RoBERTa on full batches of the pairs whose ends are farthest apart, the longest inputs."""
-    task, size = ddi(), 16
-    by_text = {q.examples[0].text: q for q in sorted(task.questions, key=_gap)}
-    longest = sorted(by_text.values(), key=_gap)[-size * steps :]
-    labels = [number % 2 for number in range(len(longest))]
-    task = Task(task.schema, longest, [q.id for q in longest], [])
-    RelationClassifier(**ROBERTA, epochs=1, other_bias=0, device="cpu").fit(task, labels)
-    return {"steps": steps, "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10}
-
-
-def _gap(question: Any) -> int:
-    return abs(question.examples[0].e1[0] - question.examples[0].e2[0])
-
-
 def speed() -> Row:
     """Sentences a CPU second, parsing included. It does not depend on how long training was."""
-    task = short_sentences(ddi(), range(1))
+    task = ddi(range(5))
     examples, result = examples_of(task), dict[str, Any]()
     sentences = len({example.text for example in examples})
     few = replace(task, questions=task.questions[:16], documents=task.documents[:16])
     parse_examples(examples, MODELS["relations"])  # the parser's first call is slow
     for name, options in {"default": {}, "RoBERTa": ROBERTA}.items():
-        classifier = RelationClassifier(**options, epochs=1, other_bias=0, device="cpu")
-        classifier.fit(few, [0, 1] * 8)
+        classifier = RelationClassifier(**options, epochs=1, device="cpu").fit(few, [0, 1] * 8)
         start = time.process_time()
         classifier.predict(task)
         result[name] = round(sentences / (time.process_time() - start), 1)
@@ -87,16 +62,14 @@ def speed() -> Row:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["subset", "memory", "speed"])
-    parser.add_argument("--steps", type=int, default=24, help="for memory")
+    parser.add_argument("what", choices=["subset", "speed"])
     parser.add_argument("--resume", action="store_true", help="keep the runs that are done")
     args = parser.parse_args()
     torch.set_num_threads(1)
     if args.what == "subset":
         record("mvrnn-markers.jsonl", [(name, 0) for name in VARIANTS], subset, args.resume)
     else:
-        result = speed() if args.what == "speed" else memory(args.steps)
-        save_json(f"encoder-{args.what}.json", result)
+        save_json("encoder-speed.json", speed())
 
 
 if __name__ == "__main__":

@@ -155,8 +155,9 @@ def _train(
     other, hints = _other(names), None
     if s.ngrams:
         y = [names.index(p.label) for p in single]
-        linear = NGramModel.fit(single, y, len(names), bool(schema and schema.by_concept))
-        module.ngrams, hints = linear, bag_scores(linear(parsed), sizes, other)
+        by_concept = bool(schema and schema.by_concept)
+        module.ngrams = linear = NGramModel.fit(single, y, len(names), by_concept)
+        hints = None if by_concept else bag_scores(linear(parsed), sizes, other)
     history = learn(module, bags, hints, other, s, checkpoint)
     outputs = [given.get(name, name) for name in names]
     return Fitted(module, index, vectors, outputs, history, s, directed, schema)
